@@ -18,11 +18,11 @@ import soundfile
 from playwright.sync_api import Page, sync_playwright
 
 import stenella
-from stenella.reviewing.index import Index
-from stenella.reviewing.indexing import Indexer
-from stenella.scanning import survey_recordings
 from stenella.scanning.folder import opened
+from stenella.similarity.index import Index
+from stenella.similarity.indexing import Indexer
 from stenella.simulation import SPECIES, calling, mix, wind
+from stenella.survey.survey import survey_recordings
 
 WINDOWS, DETECTIONS = 1_000_000, 100_000
 FILE_S, CALLING_S, SAMPLE_RATE = 300, 38, 96_000
@@ -50,7 +50,7 @@ def embed(indexer: Indexer, file: int) -> tuple[np.ndarray, np.ndarray, np.ndarr
     """The channel, start and embedding of each window of a file."""
     starts_s = indexer.scan.model.front_end.starts_s(FILE_S)
     windows = np.ones(len(starts_s), int), starts_s
-    return *windows, indexer.embedder.embed(indexer.whereabouts.open(file), *windows)
+    return *windows, indexer.embedder.embed(indexer.locator.open(file), *windows)
 
 
 def make_scan(folder: Path) -> None:

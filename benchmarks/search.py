@@ -16,9 +16,9 @@ import pandas as pd
 import stenella
 from stenella.audio import open_recording
 from stenella.model import Stage, builtin_detector
-from stenella.reviewing.embedding import Embedder
-from stenella.reviewing.index import Basis, Index
 from stenella.scanning.folder import STORE
+from stenella.similarity.embedding import Embedder
+from stenella.similarity.index import Basis, Index
 
 TOP = 10
 BASIS_WINDOWS = 1024

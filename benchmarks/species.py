@@ -18,9 +18,9 @@ from stenella.evaluation.protocol import Protocol, partitions
 from stenella.evaluation.result import measure
 from stenella.recipe import Recipe, load_recipe
 from stenella.training import gate, stages
+from stenella.training.embedding_cache import EmbeddingCache
+from stenella.training.examples.windows import windows_of
 from stenella.training.fit import fit, plan
-from stenella.training.windows import windows_of
-from stenella.training.workbench import Workbench
 from stenella.vocabulary import BACKGROUND, UNKNOWN
 
 TITLES = {
@@ -48,7 +48,7 @@ def main() -> None:
     )
     recipe, protocol = load_recipe(options.recipe), Protocol(shuffles=options.shuffles)
     by_date = replace(inputs, annotations=merge_dates(inputs.annotations))
-    with Workbench() as bench:
+    with EmbeddingCache() as bench:
         parts = {
             "tapes": lambda: held_out(inputs, recipe, protocol, bench),
             "dates": lambda: held_out(by_date, recipe, protocol, bench),
@@ -67,12 +67,14 @@ def merge_dates(annotations: pd.DataFrame) -> pd.DataFrame:
     return annotations.assign(group=groups)
 
 
-def held_out(inputs: Inputs, recipe: Recipe, protocol: Protocol, bench: Workbench) -> pd.DataFrame:
+def held_out(
+    inputs: Inputs, recipe: Recipe, protocol: Protocol, bench: EmbeddingCache
+) -> pd.DataFrame:
     """The figures of `stenella evaluate`, clean and in noise, with real background as a test."""
     parts: dict[str, list[Predictions]] = {"clean": [], "in noise": []}
     quiet = []
     for partition in partitions(inputs.annotations, recipe, protocol):
-        model, test = fit(partition.syllabus, bench), partition.test
+        model, test = fit(partition.training_set, bench), partition.test
         place = {"shuffle": partition.shuffle, "fold": partition.fold}
         for name, noise in (("clean", None), ("in noise", inputs.noise)):
             views = held_out_views(test, model, noise, protocol.seed)
@@ -102,7 +104,7 @@ def held_out(inputs: Inputs, recipe: Recipe, protocol: Protocol, bench: Workbenc
     return pd.DataFrame(table)
 
 
-def left_out_species(annotations: pd.DataFrame, recipe: Recipe, bench: Workbench) -> pd.Series:
+def left_out_species(annotations: pd.DataFrame, recipe: Recipe, bench: EmbeddingCache) -> pd.Series:
     """What each species is called by a model that learned neither it nor its tapes."""
     shares = []
     for _, own in annotations.groupby("label"):

@@ -17,8 +17,8 @@ import pandas as pd
 import soundfile
 
 import stenella
+from stenella._typing import Floats
 from stenella.audio import find_recordings, open_recording, read_sound
-from stenella.hints import Floats
 from stenella.labels.folds import grouped_folds, untestable_labels
 from stenella.scanning import ScanResult, parse_times
 from stenella.simulation.synthesis import unit_rms

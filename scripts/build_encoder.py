@@ -16,7 +16,7 @@ from encoder.network import CHANNELS, Encoder
 from encoder.scenes import scene_pictures
 from torch.nn import functional
 
-from stenella.training.export import to_onnx
+from stenella.training.deep.export import to_onnx
 from stenella.writing import replacing
 
 OUTPUT = Path(__file__).parents[1] / "src/stenella/model/builtin/encoder.onnx"

@@ -16,8 +16,8 @@ from PIL import Image
 from playwright.sync_api import sync_playwright
 
 import stenella
-from stenella.reviewing.server import serving
 from stenella.simulation import SPECIES, calling, mix, sea_noise
+from stenella.web.server import serving
 
 OUTPUT = Path(__file__).parents[1] / "docs/images/review.png"
 START = datetime(2025, 3, 1, 6, tzinfo=UTC)

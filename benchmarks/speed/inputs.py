@@ -7,7 +7,7 @@ import numpy as np
 import soundfile
 
 from stenella import simulation as sim
-from stenella.hints import Bools, Floats
+from stenella._typing import Bools, Floats
 
 RATE = 96_000
 _NAME = "SIM_20250101T000000Z"

@@ -11,8 +11,8 @@ from numpy.random import Generator
 from detector.front_end import CALL_TYPES, FRONT_END
 from detector.mixer import Footprint, Mixer
 from stenella import simulation as sim
+from stenella._typing import Floats
 from stenella.audio import Sound, resample
-from stenella.hints import Floats
 from stenella.simulation.synthesis import amplitude, log_uniform
 
 WINDOW_S = FRONT_END.windows.length_s

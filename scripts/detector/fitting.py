@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from detector.muon import KernelMuon
 from detector.network import Detector
 from detector.sets import Examples
-from stenella.hints import Floats
+from stenella._typing import Floats
 from stenella.progress import log
 
 BATCH = 32

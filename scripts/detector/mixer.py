@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from detector.front_end import FRONT_END
+from stenella._typing import Floats
 from stenella.audio import resample
 from stenella.features.bands import filter_bank
 from stenella.features.whitened import band_levels
-from stenella.hints import Floats
 
 _FULL_RATE = FRONT_END.windows.sample_rate
 _DEPTH_DB = 45  # a sound this far below its own peak is leakage or the end of an echo

@@ -8,7 +8,7 @@ import torch
 from detector.front_end import CALL_TYPES, FRONT_END
 from detector.network import Detector
 from stenella.model import Card, Label, LinearHead, Model, Stage
-from stenella.training.export import to_onnx
+from stenella.training.deep.export import to_onnx
 
 # Most whistles lie above 5 kHz, so a file that stops below 8 kHz says little about absence.
 _DOLPHIN = Label(name="dolphin", low_hz=3_000, high_hz=48_000, min_sample_rate=16_000)

@@ -10,8 +10,8 @@ from numpy.random import Generator
 
 from detector.examples import WINDOW_S, example, simulated_noise
 from stenella import simulation as sim
+from stenella._typing import Floats
 from stenella.audio import Sound, open_recording, read_sound, resample
-from stenella.hints import Floats
 from stenella.writing import replacing
 
 SHARD = 1_000

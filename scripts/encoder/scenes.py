@@ -6,8 +6,8 @@ import numpy as np
 from numpy.random import Generator
 
 from stenella import simulation as sim
+from stenella._typing import Floats
 from stenella.audio import Sound
-from stenella.hints import Floats
 from stenella.recipe import changed, load_recipe
 from stenella.simulation.synthesis import log_uniform
 

@@ -1,11 +1,13 @@
+from . import audio as audio
+from . import labels as labels
 from . import recipe as recipe
+from . import scanning as scanning
 from . import simulation as simulation
 from .api.classify import classify as classify
 from .api.demo import demo as demo
 from .api.evaluate import evaluate as evaluate
 from .api.export import export as export
 from .api.inspect import inspect as inspect
-from .api.review import review as review
 from .api.scan import scan as scan
 from .api.score import score as score
 from .api.search import search as search
@@ -19,3 +21,4 @@ from .model import load_model as load_model
 from .recipe import Recipe as Recipe
 from .recipe import load_recipe as load_recipe
 from .scanning import load_scan as load_scan
+from .web.review import review as review

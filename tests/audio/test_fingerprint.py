@@ -2,7 +2,7 @@ import numpy as np
 import soundfile
 
 from stenella.audio import open_recording
-from stenella.audio.fingerprint import fingerprint
+from stenella.audio.audio_hash import fingerprint
 
 
 def print_of(path, samples):

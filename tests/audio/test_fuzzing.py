@@ -7,7 +7,8 @@ import pytest
 
 from stenella import StenellaError, load_recipe
 from stenella.audio import open_recording, read_sound
-from stenella.labels import load_dataset, read_deployments
+from stenella.labels import load_dataset
+from stenella.survey.deployments import read_deployments
 
 ROUNDS = 120
 PIECES = [

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stenella.audio.names import time_in_name
+from stenella.audio.start_times.names import time_in_name
 from stenella.errors import StenellaError
 
 

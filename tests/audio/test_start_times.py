@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from stenella.audio import find_recordings, open_recording, parse_zone
-from stenella.audio.stamps import audiomoth_stamp, guano_stamp
+from stenella.audio.start_times.headers import audiomoth_stamp, guano_stamp
 from stenella.errors import StenellaError
 
 SERIAL = "24A04F085FDF2799"

@@ -3,8 +3,9 @@ import pandas as pd
 import pytest
 
 from stenella import StenellaError
-from stenella.labels import LabelOptions, load_dataset, write_audacity
-from stenella.labels.audacity import read_audacity
+from stenella.formats.audacity import write_audacity
+from stenella.labels import LabelOptions, load_dataset
+from stenella.labels.readers.audacity import read_audacity
 
 
 def test_points_frequencies_and_decimal_commas(tmp_path, wav, text, spans):

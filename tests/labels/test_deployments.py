@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta, timezone
 import pytest
 
 from stenella import StenellaError
-from stenella.labels import Deployment, read_deployments
+from stenella.survey.deployments import Deployment, read_deployments
 
 
 def test_a_spreadsheet_export_reads_like_the_clean_table(tmp_path, text):

@@ -5,9 +5,10 @@ import pandas as pd
 import pytest
 
 from stenella import StenellaError
-from stenella.labels import LabelOptions, load_dataset, write_raven
+from stenella.formats.raven import write_raven
+from stenella.labels import LabelOptions, load_dataset
 from stenella.labels.labelling import Labeller
-from stenella.labels.raven import read_raven
+from stenella.labels.readers.raven import read_raven
 
 REVIEWED = LabelOptions(
     table_labels={"*_allcalls.txt": "humpback", "*_allnoise.txt": "background"},

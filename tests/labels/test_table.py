@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 
 from stenella import StenellaError
-from stenella.labels.dates import read_dates
-from stenella.labels.table import MAX_TABLE_MB, read_table
+from stenella.formats.dates import read_dates
+from stenella.formats.table import MAX_TABLE_MB, read_table
 from stenella.writing import write_csv
 
 

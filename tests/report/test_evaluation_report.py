@@ -8,8 +8,8 @@ import stenella
 from stenella.evaluation.predictions import Predictions
 from stenella.evaluation.result import measure
 from stenella.recipe import Recipe
-from stenella.report.evaluation import worst_mistakes, write_evaluation_report
-from stenella.report.labelling_advice import advice, learning_curve
+from stenella.report.evaluation.labelling_advice import advice, learning_curve
+from stenella.report.evaluation.page import worst_mistakes, write_evaluation_report
 from stenella.report.recipe_prose import recipe_sentences
 from stenella.report.text import verdict
 from stenella.simulation import SPECIES, write_labelled

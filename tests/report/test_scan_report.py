@@ -7,7 +7,7 @@ import pytest
 import soundfile
 
 import stenella
-from stenella.report.scan import write_scan_report
+from stenella.report.scan.page import write_scan_report
 from stenella.simulation import SPECIES, calling, mix, wind
 
 SITE = r"<img src=x> $\bay_$"

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from stenella.report.site_series import site_series
+from stenella.report.scan.site_series import site_series
 
 
 def series_of(bins, *, latitude=np.nan, longitude=np.nan, zone="", bin="hour"):

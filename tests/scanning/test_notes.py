@@ -9,9 +9,9 @@ import pytest
 
 import stenella
 from stenella import StenellaError
+from stenella.analysis import bouts
 from stenella.cli.scan import describe
 from stenella.labels import load_dataset
-from stenella.scanning import bouts
 
 
 def notes(result):

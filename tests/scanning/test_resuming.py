@@ -14,7 +14,7 @@ from stenella import StenellaError
 from stenella.audio import Reader
 from stenella.scanning import load_scan
 from stenella.scanning.folder import opened
-from stenella.scanning.journal import Journal
+from stenella.scanning.store import ScoreStore
 
 
 @pytest.fixture
@@ -143,7 +143,7 @@ def test_ctrl_c_keeps_finished_files(three, record, scan, model, mishaps, reads,
 def test_a_full_disk_stops_the_scan_and_keeps_finished_files(record, scan, reads, monkeypatch):
     for number in range(40):
         record(f"{number}.wav", 7, low=range(7))
-    start = Journal.__init__
+    start = ScoreStore.__init__
 
     def cramped(journal, path):
         start(journal, path)
@@ -151,7 +151,7 @@ def test_a_full_disk_stops_the_scan_and_keeps_finished_files(record, scan, reads
         journal._db.execute(f"PRAGMA max_page_count = {pages}")
 
     with monkeypatch.context() as patch, pytest.raises(StenellaError, match="disk is full"):
-        patch.setattr(Journal, "__init__", cramped)
+        patch.setattr(ScoreStore, "__init__", cramped)
         scan()
     reads.clear()
     assert scan().files["detections"].tolist() == [6] * 40
@@ -159,10 +159,10 @@ def test_a_full_disk_stops_the_scan_and_keeps_finished_files(record, scan, reads
 
 
 def test_an_unplugged_disk_stops_the_scan_but_a_deleted_file_does_not(three, scan, monkeypatch):
-    add, folder = Journal.add, three[0].parent
+    add, folder = ScoreStore.add, three[0].parent
 
     def after_a_file(action):
-        monkeypatch.setattr(Journal, "add", lambda *given: (add(*given), action()))
+        monkeypatch.setattr(ScoreStore, "add", lambda *given: (add(*given), action()))
 
     after_a_file(lambda: folder.exists() and folder.rename(folder.with_name("away")))
     with pytest.raises(StenellaError, match="unplugged"):

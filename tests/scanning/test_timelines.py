@@ -12,7 +12,8 @@ from hypothesis import strategies as st
 
 import stenella
 from stenella import StenellaError
-from stenella.scanning import estimate_scan_s, survey_recordings
+from stenella.scanning.scoring import estimate_scan_s
+from stenella.survey.survey import survey_recordings
 
 # Midnight, and the moments at which New York's clocks go forward and back.
 MOMENTS = [datetime(2025, *when, tzinfo=UTC) for when in ((1, 1, 0), (3, 9, 7), (11, 2, 6))]
@@ -29,7 +30,7 @@ FILES = st.tuples(st.integers(-150, 150), st.integers(1, 100), st.sampled_from([
     minutes=st.sampled_from([1, 60, 1440]),
 )
 def test_effort_is_the_audio_in_the_water(model, sea, moment, zone, files, water, skip_s, minutes):
-    wet = set(range(*(int(moment.timestamp()) + edge for edge in water)))
+    deployed = set(range(*(int(moment.timestamp()) + edge for edge in water)))
     heard = {"low": set(), "high": set(), "any": set()}
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -39,7 +40,7 @@ def test_effort_is_the_audio_in_the_water(model, sea, moment, zone, files, water
             soundfile.write(folder / f"A_{clock:%Y%m%d_%H%M%S}.wav", samples, rate)
             start = int(clock.replace(fold=0).timestamp())  # a repeated hour is read as its first
             for label in heard if rate == 8000 else ("low", "any"):
-                heard[label] |= wet & set(range(start + skip_s, start + seconds))
+                heard[label] |= deployed & set(range(start + skip_s, start + seconds))
         start, end = ((moment + timedelta(seconds=edge)).isoformat() for edge in water)
         table = folder / "deployments.csv"
         table.write_text(f"path,site,start,end,timezone\n.,Reef,{start},{end},{zone}\n")
@@ -64,7 +65,7 @@ def test_effort_is_the_audio_in_the_water(model, sea, moment, zone, files, water
     assert result.files["effort_s"].sum() == len(heard["any"])
     assert {
         int(datetime.fromisoformat(t).timestamp()) for t in result.detections["start_time"]
-    } <= wet
+    } <= deployed
 
 
 @pytest.fixture

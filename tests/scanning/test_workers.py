@@ -1,7 +1,7 @@
 import pytest
 
 from stenella import StenellaError
-from stenella.scanning import cluster
+from stenella.parallel import cluster
 
 
 @pytest.fixture

@@ -11,8 +11,9 @@ from stenella.recipe.recipe import Training
 torch = pytest.importorskip("torch")
 timm = pytest.importorskip("timm")
 
-from stenella.training import descent, networks  # noqa: E402
-from stenella.training.export import to_onnx  # noqa: E402
+from stenella.training.deep import loop as descent  # noqa: E402
+from stenella.training.deep import networks  # noqa: E402
+from stenella.training.deep.export import to_onnx  # noqa: E402
 from stenella.training.stages import detector_recipe, fixed_stage  # noqa: E402
 
 
@@ -53,7 +54,7 @@ def test_a_network_takes_steps_and_scores_alike_in_onnx_runtime(recipe):
         before = first.detach().clone()
         pictures = torch.rand(5, *example.shape[1:])
         examples = descent.Examples(pictures.numpy().__getitem__, np.arange(5) % 2, np.ones(2))
-        descent.descend(model, examples, Training(epochs=1, batch_size=4), seed=0)
+        descent.train_loop(model, examples, Training(epochs=1, batch_size=4), seed=0)
     assert not torch.equal(first, before)
     with torch.no_grad():
         expected = network(pictures[:3])
@@ -84,7 +85,7 @@ def descend_on_points(training, checkpoint=None, stop_at=None):
     with descent.seeded(0, threads=1):
         model = networks.classifier(torch.nn.Linear(3, 8), torch.zeros(1, 3), 2, 0.3)
         examples = descent.Examples(load, (points[:, 0] > 0).astype(int), np.ones(2))
-        descent.descend(model, examples, training, seed=0, checkpoint=checkpoint)
+        descent.train_loop(model, examples, training, seed=0, checkpoint=checkpoint)
     return torch.nn.utils.parameters_to_vector(model.parameters()), len(loaded)
 
 

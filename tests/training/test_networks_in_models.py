@@ -11,12 +11,12 @@ import stenella
 from stenella import StenellaError
 from stenella.audio import Sound
 from stenella.recipe import changed, load_recipe
-from stenella.training import lessons
+from stenella.training.examples import plan as lessons
 
 pytest.importorskip("torch")
 pytest.importorskip("timm")
 
-from stenella.training import descent
+from stenella.training.deep import loop as descent
 
 RATE = 8_000
 PITCHES_HZ = {"low": 900, "high": 2_700, "background": 0}

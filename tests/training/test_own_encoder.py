@@ -8,7 +8,7 @@ import stenella
 from stenella import StenellaError
 from stenella.model.network import run_network
 from stenella.recipe import changed
-from stenella.training import lessons
+from stenella.training.examples import plan as lessons
 
 onnx = pytest.importorskip("onnx")
 

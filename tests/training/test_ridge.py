@@ -4,8 +4,8 @@ from scipy.special import expit, softmax
 from sklearn.linear_model import Ridge
 from sklearn.preprocessing import normalize
 
-from stenella.training import calibration
-from stenella.training.ridge import fit_ridge
+from stenella.training.heads import calibration
+from stenella.training.heads.ridge import fit_ridge
 
 
 def test_without_copies_the_head_is_weighted_ridge_regression():

@@ -13,10 +13,10 @@ from stenella.evaluation.cross_validation import ready_to_divide
 from stenella.evaluation.protocol import Protocol, partitions
 from stenella.features import FrontEnd, Picture, Windows
 from stenella.recipe import changed, load_recipe
-from stenella.training.lessons import plan_lessons
-from stenella.training.mixing import balancing_copies
-from stenella.training.svm import fit_svm, search_grid
-from stenella.training.views import Excerpt, View, view_features
+from stenella.training.examples.mixing import balancing_copies
+from stenella.training.examples.plan import plan_lessons
+from stenella.training.examples.views import Excerpt, View, view_features
+from stenella.training.heads.svm import fit_svm, search_grid
 
 RAW = FrontEnd(windows=Windows(sample_rate=8_000), picture=Picture(kind="waveform"))
 
@@ -96,7 +96,7 @@ def test_each_fold_mixes_in_only_its_own_share_of_the_soundscape(tmp_path, sound
     annotations, _ = ready_to_divide(inputs.annotations, protocol)
     unused = []
     for part in partitions(annotations, recipe, protocol, background=inputs.background):
-        views = plan_lessons(part.syllabus.windows, recipe)["view"]
+        views = plan_lessons(part.training_set.windows, recipe)["view"]
         mixed = [view.noise for view in views if view.noise_share]
         (third,) = {0, 1, 2} - {
             time_s // 6 for e in mixed for time_s in (e.start_s, e.end_s - 0.01)

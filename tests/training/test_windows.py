@@ -6,9 +6,9 @@ from stenella.audio import open_recording
 from stenella.features import FrontEnd, Picture, Windows
 from stenella.recipe import changed, load_recipe
 from stenella.simulation import band_limit
-from stenella.training.lessons import balanced_weights, plan_lessons
-from stenella.training.views import Excerpt, View, view_features
-from stenella.training.windows import windows_of
+from stenella.training.examples.plan import balanced_weights, plan_lessons
+from stenella.training.examples.views import Excerpt, View, view_features
+from stenella.training.examples.windows import windows_of
 
 
 def annotations(*rows, **columns):

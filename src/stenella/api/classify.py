@@ -10,22 +10,15 @@ import pandas as pd
 from joblib import cpu_count
 from threadpoolctl import threadpool_limits
 
+from stenella._typing import Floats, PathLike
 from stenella.api.outputs import check_output_file
 from stenella.api.tables import write_keeping_earlier
-from stenella.audio import (
-    AudioError,
-    Reader,
-    Sound,
-    find_recordings,
-    open_recording,
-    zero_invalid,
-)
+from stenella.audio import AudioError, Reader, Sound, find_recordings, open_recording, zero_invalid
 from stenella.audio.recording import checked_rate
 from stenella.errors import StenellaError
-from stenella.hints import Floats, PathLike
-from stenella.labels.text import printable
 from stenella.model import Model, Scores, decide, resolve_model
 from stenella.progress import log, track
+from stenella.text import printable
 
 MAX_CLIP_SAMPLES = 1 << 26  # of all channels together: 23 minutes of one channel at 48 kHz
 _COLUMNS = ["file", "label", "top_label", "score", "presence", "call_type", "channel", "message"]

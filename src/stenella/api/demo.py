@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pandas as pd
 
+from stenella._typing import PathLike
 from stenella.api.evaluate import evaluate
 from stenella.api.outputs import check_output_folder
 from stenella.api.scan import scan
 from stenella.api.train import train
 from stenella.evaluation.result import Evaluation
-from stenella.hints import PathLike
 from stenella.model import Model
 from stenella.progress import log
 from stenella.scanning import ScanResult

@@ -6,6 +6,7 @@ from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from stenella._typing import PathLike
 from stenella.api.inputs import load_inputs, settings_from
 from stenella.api.outputs import check_output_folder
 from stenella.api.scan import scan
@@ -15,14 +16,13 @@ from stenella.evaluation.cross_validation import cross_validate
 from stenella.evaluation.protocol import Protocol
 from stenella.evaluation.result import Evaluation
 from stenella.evaluation.scan_scores import score_scan
-from stenella.evaluation.trial import try_model
-from stenella.hints import PathLike
+from stenella.evaluation.trained_model import try_model
 from stenella.labels import LabelOptions
-from stenella.labels.paths import on_disk
 from stenella.model import Model, resolve_model
+from stenella.paths import on_disk
 from stenella.recipe import Recipe, load_recipe
-from stenella.report.evaluation import write_evaluation_report
-from stenella.training.workbench import Workbench
+from stenella.report.evaluation.page import write_evaluation_report
+from stenella.training.embedding_cache import EmbeddingCache
 from stenella.writing import write_csv, write_json
 
 _COLUMNS = ["file", "fold", "group", "truth", "label", "top_label", "score", "presence"]
@@ -68,7 +68,7 @@ def evaluate(
     )
 
     annotations, added = inputs.annotations, inputs.noise
-    with Workbench(workers=workers, output=output) as bench:
+    with EmbeddingCache(workers=workers, output=output) as bench:
         if isinstance(subject, Model):
             result = try_model(annotations, subject, bench, noise=added, seed=seed)
         else:

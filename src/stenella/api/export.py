@@ -7,14 +7,14 @@ from pathlib import Path
 import pandas as pd
 import soundfile
 
+from stenella._typing import PathLike
+from stenella.analysis.verdicts import file_rows
 from stenella.audio import Recording, read_sound
 from stenella.errors import StenellaError
-from stenella.hints import PathLike
-from stenella.labels.text import printable
 from stenella.progress import log, track
 from stenella.scanning import ScanResult, load_scan
-from stenella.scanning.judged import file_rows
-from stenella.scanning.whereabouts import Whereabouts
+from stenella.scanning.locator import RecordingLocator
+from stenella.text import printable
 from stenella.writing import replacing, write_csv
 
 _WAV_ENCODINGS = ("PCM_16", "PCM_24")  # others become floats, which lose nothing audible
@@ -50,8 +50,8 @@ def export(
     if len(rows) > limit:
         log.info("Taking the best %d of %d detections; --limit takes more.", limit, len(rows))
     rows = rows.nlargest(limit, "score").sort_index().rename(columns={"file": "source"})
-    whereabouts, files = Whereabouts(scan), file_rows(rows.assign(file=rows["source"]), scan.files)
-    recordings = {scan.files["file"].iloc[file]: whereabouts.open(file) for file in set(files)}
+    locator, files = RecordingLocator(scan), file_rows(rows.assign(file=rows["source"]), scan.files)
+    recordings = {scan.files["file"].iloc[file]: locator.open(file) for file in set(files)}
     names, digits = [], len(str(len(rows)))
     for number, row in enumerate(track(rows.itertuples(), "Cutting clips", total=len(rows)), 1):
         recording = recordings[row.source]

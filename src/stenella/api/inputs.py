@@ -9,10 +9,10 @@ from typing import Any, TypeVar
 import pandas as pd
 from pydantic import ValidationError
 
+from stenella._typing import PathLike
 from stenella.errors import StenellaError
 from stenella.evaluation.noise import AddedNoise
 from stenella.features import Settings
-from stenella.hints import PathLike
 from stenella.labels import Dataset, LabelOptions, load_dataset
 from stenella.progress import log
 from stenella.training.data import annotations_of, background_in

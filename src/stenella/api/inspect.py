@@ -5,17 +5,18 @@ from pathlib import Path
 
 import pandas as pd
 
+from stenella._typing import PathLike
 from stenella.audio import SUFFIXES
 from stenella.errors import StenellaError
-from stenella.hints import PathLike
 from stenella.labels import Dataset, LabelOptions, load_dataset
 from stenella.labels.folds import untestable_labels
 from stenella.labels.labelling import LabelError
-from stenella.labels.reviewed import is_scan_folder
+from stenella.labels.readers.reviewed import is_scan_folder
 from stenella.labels.sources import recordings_in
-from stenella.labels.text import printable
 from stenella.model import Model, is_model_file, resolve_model
-from stenella.scanning import Survey, estimate_scan_s, survey_recordings
+from stenella.scanning.scoring import estimate_scan_s
+from stenella.survey.survey import Survey, survey_recordings
+from stenella.text import printable
 
 _CLIP_S = 30
 

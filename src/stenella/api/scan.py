@@ -9,14 +9,15 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from stenella._typing import PathLike
 from stenella.errors import StenellaError
-from stenella.hints import PathLike
-from stenella.scanning.crew import Crew
-from stenella.scanning.repeats import find_originals
+from stenella.parallel.pool import WorkerPool
+from stenella.survey.copies import find_originals
 
 if TYPE_CHECKING:
     from stenella.model import Model
-    from stenella.scanning import ScanResult, Survey
+    from stenella.scanning import ScanResult
+    from stenella.survey.survey import Survey
 
 
 def scan(
@@ -72,18 +73,21 @@ def scan(
     folder, (files, repeats) = Path(output), find_originals(paths)
     if block_s is not None and (block_s < 1 or block_s % 1):
         raise StenellaError(f"block_s must be a whole number of seconds, not {block_s}")
-    with Crew(files, workers=workers, scheduler=scheduler) as crew, ThreadPoolExecutor(1) as aside:
+    with (
+        WorkerPool(files, workers=workers, scheduler=scheduler) as pool,
+        ThreadPoolExecutor(1) as aside,
+    ):
         # These load while the workers do, which a scan of an hour notices.
+        from stenella.analysis.options import Options
+        from stenella.analysis.tables import build_tables
+        from stenella.analysis.warnings import lost_verdict_notes
         from stenella.model import resolve_model
-        from stenella.report.scan import prepare_scan_report, write_scan_report
-        from stenella.scanning.cautions import lost_verdict_notes
+        from stenella.report.scan.page import prepare_scan_report, write_scan_report
         from stenella.scanning.exports import choose_formats, write_exports
         from stenella.scanning.folder import adopt_model, check_folder, opened, publishing
-        from stenella.scanning.options import Options
         from stenella.scanning.result import make_result, warn_of_dropped_files, write_result
         from stenella.scanning.scoring import score_survey
-        from stenella.scanning.survey import survey_files
-        from stenella.scanning.tables import build_tables
+        from stenella.survey.survey import survey_files
 
         check_folder(folder)
         formats = choose_formats(export, folder)
@@ -99,7 +103,7 @@ def scan(
         )
         options.check(model)
         survey = survey_files(
-            files, crew, deployments=deployments, timezone=timezone, time_format=time_format
+            files, pool, deployments=deployments, timezone=timezone, time_format=time_format
         )
         _require_audio(survey)
         with opened(folder) as journal:
@@ -108,13 +112,13 @@ def scan(
             warn_of_dropped_files(folder, survey.files)
             prepared = aside.submit(prepare_scan_report) if report else None
             outcomes = score_survey(
-                survey, model, options, journal, crew, block_s=block_s and int(block_s)
+                survey, model, options, journal, pool, block_s=block_s and int(block_s)
             )
             if not keep_embeddings:
-                crew.close()
-            tables, cautions = build_tables(survey, outcomes, model, options)
+                pool.close()
+            tables, warnings = build_tables(survey, outcomes, model, options)
             lost = lost_verdict_notes(folder, tables["detections"], tables["files"])
-            notes = [*lost, *cautions, *repeats, *survey.notes]
+            notes = [*lost, *warnings, *repeats, *survey.notes]
             timing = {"timezone": timezone, "time_format": time_format}
             summary = _summary(model, digest, asdict(options) | timing, notes)
             result = make_result(folder, summary, tables)
@@ -125,9 +129,9 @@ def scan(
                     prepared.result()
                     write_scan_report(result, model.card, staging)
         if keep_embeddings:
-            from stenella.reviewing.indexing import Indexer
+            from stenella.similarity.indexing import Indexer
 
-            Indexer(result, every_window=True).finish(crew)
+            Indexer(result, every_window=True).finish(pool)
     return result
 
 
@@ -143,9 +147,9 @@ def _require_audio(survey: Survey) -> None:
 
 def _follow_reviewed_files(folder: Path, survey: Survey) -> None:
     """Tell the verdicts where their recordings are now, so that `train` finds them."""
-    from stenella.labels.verdicts import Verdicts
+    from stenella.formats.verdicts import VerdictStore
 
-    store = Verdicts(folder)
+    store = VerdictStore(folder)
     files = survey.files[survey.files["fingerprint"].isin(store.places())]
     if len(files):
         store.note_places(dict(zip(files["fingerprint"], files["path"], strict=True)))
@@ -154,7 +158,7 @@ def _follow_reviewed_files(folder: Path, survey: Survey) -> None:
 def _summary(
     model: Model, digest: str, options: dict[str, Any], notes: list[str]
 ) -> dict[str, Any]:
-    from stenella.scanning.journal import FORMAT_VERSION
+    from stenella.scanning.store import FORMAT_VERSION
 
     windows = model.front_end.windows
     return {

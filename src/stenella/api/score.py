@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from stenella._typing import PathLike
 from stenella.audio import Sound, zero_invalid
 from stenella.audio.recording import checked_rate
 from stenella.errors import StenellaError
-from stenella.hints import PathLike
 from stenella.model import Model, Scores, decide, resolve_model
 
 _BLOCK_WINDOWS = 64
@@ -35,9 +35,8 @@ def score(
     starts_s, margin_s = model.front_end.starts_s(duration_s), model.margin_s(rate)
     parts = []
     for run in np.array_split(starts_s, math.ceil(len(starts_s) / _BLOCK_WINDOWS)):
-        first = max(0, int(run[0]) - margin_s) * rate
-        last = (math.ceil(run[-1] + length_s) + margin_s) * rate
-        parts.append(model.score(Sound(audio[first:last], rate, first), run, name_all=True))
+        sound = Sound(audio, rate).excerpt(run[0], run[-1] + length_s, margin_s=margin_s)
+        parts.append(model.score(sound, run, name_all=True))
     answers = decide(Scores.join(parts), model.card, sample_rate=rate, threshold=threshold)
     times = pd.DataFrame(
         {"start_s": starts_s, "end_s": np.minimum(starts_s + length_s, duration_s)}

@@ -7,17 +7,17 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from stenella._typing import Floats, PathLike
 from stenella.api.outputs import check_output_file
 from stenella.api.tables import write_keeping_earlier
 from stenella.audio import Recording, open_recording, read_sound
 from stenella.errors import StenellaError
-from stenella.hints import Floats, PathLike
-from stenella.labels.text import counted
 from stenella.model import Stage
 from stenella.progress import log
-from stenella.reviewing.indexing import Indexer
-from stenella.reviewing.similar import list_matches, most_similar
 from stenella.scanning import ScanResult, load_scan
+from stenella.similarity.indexing import Indexer
+from stenella.similarity.matches import list_matches, most_similar
+from stenella.text import counted
 
 _MOST_HOPS = 120
 _HEADER = b"file,channel,start_s,end_s,start_time,similarity,"
@@ -55,11 +55,11 @@ def search(
     indexer = Indexer(scan)
     query = _embed_clip(indexer.embedder.stage, recording, channel, start_s, end_s)
     if indexer.is_behind():
-        with indexer.crew(workers) as crew:
-            indexer.finish(crew)
+        with indexer.pool(workers) as pool:
+            indexer.finish(pool)
     matches = list_matches(most_similar(indexer, query, top), scan)
     if indexer.moved:
-        problem = indexer.whereabouts.moved(min(indexer.moved))
+        problem = indexer.locator.moved(min(indexer.moved))
         if matches.empty:
             raise problem
         log.warning("Not searched: %s. %s", counted(len(indexer.moved), "recording"), problem)

@@ -4,17 +4,17 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from stenella._typing import Floats, PathLike
 from stenella.api.inputs import as_paths
 from stenella.api.outputs import check_output_file
 from stenella.audio import Recording, open_recording
 from stenella.errors import StenellaError
 from stenella.features import FrontEnd
-from stenella.hints import Floats, PathLike
 from stenella.model import Model, resolve_model
 from stenella.progress import log
 from stenella.recipe import Recipe, load_recipe
 from stenella.report.spectrogram import Panel, is_ours, write_panels
-from stenella.training.views import Excerpt, View, forget_audio, view_features
+from stenella.training.examples.views import Excerpt, View, forget_audio, view_features
 
 MAX_PANELS = 64
 

@@ -9,26 +9,26 @@ from typing import Any
 
 import pandas as pd
 
+from stenella._typing import PathLike
 from stenella.api.inputs import as_paths, load_inputs
 from stenella.api.outputs import check_output_folder
 from stenella.errors import StenellaError
 from stenella.evaluation.cross_validation import ready_to_divide
-from stenella.evaluation.study import Study, cells_of, load_study
-from stenella.evaluation.study_estimate import estimate_s
-from stenella.evaluation.study_result import StudyResult, summarise
-from stenella.evaluation.study_runs import Run, Trials, load_runs, save_run
-from stenella.hints import PathLike
+from stenella.formats.table import read_table
 from stenella.labels import LabelOptions
-from stenella.labels.manifest import FILE_COLUMNS
-from stenella.labels.table import read_table
-from stenella.labels.text import counted, some
+from stenella.labels.readers.manifest import FILE_COLUMNS
+from stenella.parallel.cluster import Cluster
 from stenella.progress import log
 from stenella.recipe import recipe_toml
 from stenella.report.page import duration
 from stenella.report.study import write_study_report
-from stenella.scanning.cluster import Cluster
+from stenella.studies.estimate import estimate_s
+from stenella.studies.result import StudyResult, summarise
+from stenella.studies.runs import Run, Trials, load_runs, save_run
+from stenella.studies.study import Study, cells_of, load_study
+from stenella.text import counted, format_list
 from stenella.training.data import with_background
-from stenella.training.workbench import Workbench
+from stenella.training.embedding_cache import EmbeddingCache
 from stenella.vocabulary import BACKGROUND
 from stenella.writing import write_csv, write_json, write_text
 
@@ -71,7 +71,7 @@ def study(
     runs = trials.runs(cells, plan.seeds)
     waiting = list({run.key: run for run in runs if not run.path(folder).is_file()}.values())
 
-    with Workbench(workers=workers, output=folder) as bench:
+    with EmbeddingCache(workers=workers, output=folder) as bench:
         if waiting:
             log.info("%s in %s", counted(len(runs), "run"), counted(len(cells), "cell"))
             finished = _on_cluster(trials, waiting, scheduler) if scheduler else None
@@ -94,7 +94,9 @@ def study(
     return result
 
 
-def _here(trials: Trials, runs: list[Run], bench: Workbench) -> Iterator[tuple[Run, pd.DataFrame]]:
+def _here(
+    trials: Trials, runs: list[Run], bench: EmbeddingCache
+) -> Iterator[tuple[Run, pd.DataFrame]]:
     _tell_time(len(runs), estimate_s(trials, runs, workers=bench.workers))
     return ((run, trials.carry_out(run, bench)) for run in runs)
 
@@ -128,7 +130,9 @@ def _tell_time(runs: int, seconds: float) -> None:
 def _chosen(annotations: pd.DataFrame, only: Sequence[str]) -> pd.DataFrame:
     known = sorted(set(annotations["label"]))
     if missing := [label for label in only if label not in known]:
-        raise StenellaError(f"--only: no label is {missing[0]!r}. The data has {some(known)}")
+        raise StenellaError(
+            f"--only: no label is {missing[0]!r}. The data has {format_list(known)}"
+        )
     return annotations[annotations["label"].isin([*only, BACKGROUND])] if only else annotations
 
 

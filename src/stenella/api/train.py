@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from stenella._typing import PathLike
 from stenella.api.inputs import load_inputs
 from stenella.api.outputs import check_output_file
-from stenella.hints import PathLike
 from stenella.labels import LabelOptions
 from stenella.model import Model, is_model_file, save_model
 from stenella.recipe import Recipe, load_recipe
 from stenella.training.data import covered, join_duplicates, with_background
+from stenella.training.embedding_cache import EmbeddingCache
 from stenella.training.fit import fit, plan
-from stenella.training.workbench import Workbench
 
 
 def train(
@@ -35,7 +35,7 @@ def train(
         check_output_file(Path(output), ours=is_model_file, kind="model")
     inputs = load_inputs(data, labels=labels, group=group, background=background)
     annotations, _ = join_duplicates(covered(inputs.annotations, recipe.examples.cover))
-    with Workbench(workers=workers, output=output) as bench:
+    with EmbeddingCache(workers=workers, output=output) as bench:
         model = fit(plan(with_background(annotations, inputs.background), recipe), bench)
         left_out = tuple(Path(file).name for file, _ in inputs.failures)
         model = replace(model, card=model.card.model_copy(update={"left_out": left_out}))

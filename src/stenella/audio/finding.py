@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from stenella._typing import PathLike
 from stenella.errors import StenellaError
-from stenella.hints import PathLike
 
 # libsndfile also reads .mat files, but beside recordings those are nearly always data.
 SUFFIXES = frozenset(

@@ -1,28 +1,33 @@
-"""Recognising a recording by its samples."""
+"""Recognising a recording's file wherever it is now."""
 
 import hashlib
+import os
+from pathlib import Path
 
-import numpy as np
-
-from stenella.audio.reader import Reader
-from stenella.audio.recording import Recording
-
-_FRAMES = 1 << 16
+_PROBE_BYTES = 4096
 
 
-def fingerprint(recording: Recording) -> str:
-    """A short hash that survives renaming, a lossless change of format and a change of gain.
+def fingerprint_file(path: Path, size: int) -> str:
+    """A hash of the name, the size and three pieces: hashing it all would cost a second read."""
+    digest = hashlib.blake2b(os.fsencode(f"{path.name}/{size}"), digest_size=12)
+    with path.open("rb", buffering=0) as file:
+        for offset in (0, size // 2, max(0, size - _PROBE_BYTES)):
+            file.seek(offset)
+            digest.update(file.read(_PROBE_BYTES))
+    return digest.hexdigest()
 
-    It does not survive cutting, resampling or lossy coding.
-    """
-    with Reader(recording) as reader:
-        # Padding and dropouts are alike in every file, so look on until there is sound.
-        for start in (
-            max(0, recording.frames - _FRAMES) // 2,
-            *range(0, recording.frames, _FRAMES),
-        ):
-            rising = np.diff(reader.read(start, _FRAMES)) > 0
-            if rising.any():
-                break
-    rises = np.packbits(rising).tobytes()
-    return hashlib.blake2b(f"{recording.frames}:".encode() + rises, digest_size=10).hexdigest()
+
+def moved(path: Path, scan_folder: Path) -> str:
+    """What to tell someone whose recording is no longer at `path`."""
+    return (
+        f"{path} has moved or changed since the scan. Say where the recordings are now: "
+        f"stenella review {scan_folder} --recordings FOLDER"
+    )
+
+
+def fingerprint_at(path: Path) -> str | None:
+    """The fingerprint of the file at `path`, if one can be read there."""
+    try:
+        return fingerprint_file(path, path.stat().st_size)
+    except OSError:
+        return None

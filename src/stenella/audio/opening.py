@@ -8,12 +8,12 @@ from pathlib import Path
 
 import soundfile
 
+from stenella._typing import PathLike
 from stenella.audio.decoders import Decoder
 from stenella.audio.lengths import with_true_length
-from stenella.audio.origin import find_origin
 from stenella.audio.recording import MAX_RATE_HZ, MIN_RATE_HZ, AudioError, Recording
 from stenella.audio.riff import read_riff
-from stenella.hints import PathLike
+from stenella.audio.start_times.origin import find_origin
 
 _TRIGGERED_NAME = re.compile(r"\d{8}_\d{6}T$")
 _REFUSED_SUFFIXES = {

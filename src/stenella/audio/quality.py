@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from stenella.hints import Bools, Floats, Ints
+from stenella._typing import Bools, Floats, Ints
 
 # Floats beyond this are corrupt bytes, not sound, and their power would overflow float32.
 _MAX_SAMPLE = 1e12

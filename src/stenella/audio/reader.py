@@ -6,12 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 from soundfile import LibsndfileError
 
+from stenella._typing import Floats
 from stenella.audio.decoders import Decoder, PlainDecoder, end_of_sound
 from stenella.audio.opening import unreadable
 from stenella.audio.quality import zero_invalid
 from stenella.audio.recording import AudioError, Recording
 from stenella.audio.sound import Sound
-from stenella.hints import Floats
 
 _SYSTEM_ERROR = 2  # SF_ERR_SYSTEM
 _STREAM_STEP = 1 << 13

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, tzinfo
 from pathlib import Path
 
-from stenella.audio.zones import clock_change_note, parse_zone, to_utc
+from stenella.audio.start_times.zones import clock_change_note, parse_zone, to_utc
 from stenella.errors import StenellaError
 
 MIN_RATE_HZ, MAX_RATE_HZ = 100, 1_000_000

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import soxr
 
-from stenella.hints import Floats
+from stenella._typing import Floats
 
 # soxr's filters reach about 100 samples of the lower rate to each side.
 _REACH = 160
@@ -27,6 +27,13 @@ class Sound:
     def duration_s(self) -> float:
         return len(self.samples) / self.sample_rate
 
+    def excerpt(self, start_s: float, end_s: float, *, margin_s: int = 0) -> "Sound":
+        """The part of this sound that `with_margins` gives, for times in the recording."""
+        first, last = (s * self.sample_rate for s in with_margins(start_s, end_s, margin_s))
+        first = max(first, self.first)
+        samples = self.samples[first - self.first : max(0, last - self.first)]
+        return Sound(samples, self.sample_rate, first)
+
     def at_rate(self, rate: int) -> "Sound":
         """This sound resampled.
 
@@ -37,6 +44,11 @@ class Sound:
             return self
         first = _rescale(self.first, self.sample_rate, rate)
         return Sound(resample(self.samples, self.sample_rate, rate), rate, first)
+
+
+def with_margins(start_s: float, end_s: float, margin_s: int) -> tuple[int, int]:
+    """The whole seconds that hold a span and `margin_s` on each side, starting at 0 or later."""
+    return max(0, math.floor(start_s) - margin_s), math.ceil(end_s) + margin_s
 
 
 def margin_s(source_rate: int, target_rate: int) -> int:

@@ -11,6 +11,7 @@ from importlib import import_module
 
 import typer
 
+from stenella.cli.flags import FlagFormatter, with_flags
 from stenella.errors import StenellaError
 
 _COMMANDS = (
@@ -48,12 +49,14 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # Windows' code pages lack most letters
     log = logging.getLogger("stenella")
-    log.addHandler(logging.StreamHandler())
+    handler = logging.StreamHandler()
+    handler.setFormatter(FlagFormatter(app))
+    log.addHandler(handler)
     log.setLevel(logging.INFO)
     try:
         app(prog_name="stenella")
     except (StenellaError, OSError) as error:
-        typer.echo(f"Error: {error}", err=True)
+        typer.echo(f"Error: {with_flags(str(error), app)}", err=True)
         sys.exit(2)
     finally:
         gc.freeze()  # or leaving would search them all once more

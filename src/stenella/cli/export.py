@@ -24,7 +24,7 @@ def command(
 ) -> None:
     """Cut a scan's detections out as audio clips."""
     from stenella.api.export import export
-    from stenella.labels.text import counted
+    from stenella.text import counted
 
     clips = export(
         scan,

@@ -54,9 +54,9 @@ def command(
 
 
 def _describe(found: "Inspection") -> str:
-    from stenella.labels.text import counted
     from stenella.report.page import duration
     from stenella.report.text import bullets, describe_model, paragraphs, table
+    from stenella.text import counted
 
     if found.model:
         return describe_model(found.model)

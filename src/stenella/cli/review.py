@@ -34,8 +34,8 @@ def command(
 
     Prints the page's address, and runs until you press Ctrl+C.
     """
-    from stenella.api.review import review
-    from stenella.report.checked import describe_review
+    from stenella.report.scan.review_summary import describe_review
+    from stenella.web.review import review
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     done = review(

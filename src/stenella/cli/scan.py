@@ -101,8 +101,8 @@ def command(
 
 def describe(result: "ScanResult") -> list[str]:
     """A scan in a few lines."""
-    from stenella.labels.text import counted
     from stenella.report.page import duration
+    from stenella.text import counted
 
     files, detections, encounters = result.files, result.detections, result.encounters
     scanned = int((files["seconds_scanned"] > 0).sum())

@@ -26,7 +26,7 @@ def command(
     It covers the detections, or every window of a scan made with --keep-embeddings.
     """
     from stenella.api.search import search
-    from stenella.labels.text import tidy
+    from stenella.text import clean_text
 
     matches = search(
         clip, scan, output, top=top, start_s=start, end_s=end, channel=channel, workers=workers
@@ -34,6 +34,6 @@ def command(
     shown = matches[["similarity", "start_time", "label", "encounter", "channel", "start_s"]]
     shown = shown.round({"start_s": 2}).dropna(axis=1, how="all")
     shown["similarity"] = shown["similarity"].map("{:.3f}".format)
-    lines = shown.astype("string").fillna("-").map(tidy).to_string(index=False).splitlines()
+    lines = shown.astype("string").fillna("-").map(clean_text).to_string(index=False).splitlines()
     for line, file in zip(lines, ["file", *matches["file"]], strict=True):
-        typer.echo(f"{line}  {tidy(file)}")
+        typer.echo(f"{line}  {clean_text(file)}")

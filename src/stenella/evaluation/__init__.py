@@ -1,1 +1,1 @@
-"""Cross-validation, metrics, the audit and studies."""
+"""Cross-validation, metrics and the audit."""

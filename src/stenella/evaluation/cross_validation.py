@@ -16,9 +16,9 @@ from stenella.model import Model
 from stenella.progress import log
 from stenella.recipe import Recipe
 from stenella.training.data import covered, join_duplicates, with_background
+from stenella.training.embedding_cache import EmbeddingCache
+from stenella.training.examples.views import View, degraded
 from stenella.training.fit import fit
-from stenella.training.views import View, degraded
-from stenella.training.workbench import Workbench
 from stenella.vocabulary import BACKGROUND
 
 
@@ -26,7 +26,7 @@ def cross_validate(
     annotations: pd.DataFrame,
     recipe: Recipe,
     protocol: Protocol,
-    bench: Workbench,
+    bench: EmbeddingCache,
     *,
     background: pd.DataFrame | None = None,
     noise: AddedNoise | None = None,
@@ -43,7 +43,7 @@ def cross_validate(
     models: list[Model] = []
     for partition in partitions(annotations, recipe, protocol, background=background):
         log.info("Shuffle %d of %d, fold %d", partition.shuffle, protocol.shuffles, partition.fold)
-        model = fit(partition.syllabus, bench)
+        model = fit(partition.training_set, bench)
         test, shuffle, fold = partition.test, partition.shuffle, partition.fold
         views = tested_views(test, model, recipe, noise, protocol.seed)
         parts.append(predict(model, test, views, bench, shuffle=shuffle, fold=fold))
@@ -75,7 +75,7 @@ def cross_validate(
         leaky = Protocol(split="random", seed=protocol.seed)
         tests = partitions(annotations, recipe, leaky, background=background)
         for partition in tests:
-            model = fit(partition.syllabus, bench)
+            model = fit(partition.training_set, bench)
             views = tested_views(partition.test, model, recipe, noise, protocol.seed)
             windows = predict(model, partition.test, views, bench).windows
             figures["audit"]["random_windows"] = _headline(windows, untestable)

@@ -7,24 +7,24 @@ import pandas as pd
 
 from stenella.evaluation.protocol import Partition
 from stenella.model import Model
-from stenella.training.lessons import balanced_weights, plan_lessons
-from stenella.training.ridge import fit_ridge
-from stenella.training.views import View
-from stenella.training.workbench import Workbench
+from stenella.training.embedding_cache import EmbeddingCache
+from stenella.training.examples.plan import balanced_weights, plan_lessons
+from stenella.training.examples.views import View
+from stenella.training.heads.ridge import fit_ridge
 from stenella.vocabulary import BACKGROUND
 
 SIZES = (1, 2, 5, 10)
 
 
 def few_label_answers(
-    partition: Partition, model: Model, views: Sequence[View], bench: Workbench
+    partition: Partition, model: Model, views: Sequence[View], bench: EmbeddingCache
 ) -> Iterator[pd.DataFrame]:
     """For each of SIZES, the answers to the test clips after learning that many of each label.
 
     The clips are drawn from the partition's training side. Only the head is fitted again.
     """
-    recipe = partition.syllabus.recipe
-    lessons = plan_lessons(partition.syllabus.windows, recipe)
+    recipe = partition.training_set.recipe
+    lessons = plan_lessons(partition.training_set.windows, recipe)
     background = (lessons["label"] == BACKGROUND) & ~lessons["simulated"]
     lessons = lessons[lessons["names"] | background]
     clips = lessons.drop_duplicates("annotation").sample(frac=1, random_state=partition.shuffle)

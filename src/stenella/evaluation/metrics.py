@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from stenella.hints import Floats
+from stenella._typing import Floats
 from stenella.vocabulary import BACKGROUND, UNKNOWN
 
 _RESAMPLES = 2_000

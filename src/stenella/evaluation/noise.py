@@ -8,7 +8,7 @@ import pandas as pd
 
 from stenella.errors import StenellaError
 from stenella.features import FrontEnd
-from stenella.training.views import Excerpt, View, excerpts_of
+from stenella.training.examples.views import Excerpt, View, excerpts_of
 
 _FULL_BAND_RATE = 44_100
 

@@ -8,8 +8,8 @@ import pandas as pd
 
 from stenella.evaluation.noise import AddedNoise
 from stenella.model import Model, decide
-from stenella.training.views import View, excerpts_of
-from stenella.training.workbench import Workbench
+from stenella.training.embedding_cache import EmbeddingCache
+from stenella.training.examples.views import View, excerpts_of
 
 _ABOUT = ["annotation", "file", "group", "label", "channel", "start_s", "end_s"]
 
@@ -44,7 +44,7 @@ def predict(
     model: Model,
     windows: pd.DataFrame,
     views: Sequence[View],
-    bench: Workbench,
+    bench: EmbeddingCache,
     *,
     shuffle: int = 1,
     fold: int = 1,

@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
+from stenella._typing import Ints
 from stenella.features import FrontEnd, Settings
-from stenella.hints import Ints
 from stenella.labels.folds import grouped_folds, loro_folds, random_test_rows, untestable_labels
 from stenella.recipe import Recipe
 from stenella.training.data import with_background
-from stenella.training.fit import Syllabus, plan
-from stenella.training.windows import windows_of
+from stenella.training.examples.windows import windows_of
+from stenella.training.fit import TrainingSet, plan
 from stenella.vocabulary import BACKGROUND
 
 _SLIVER_S = 0.05  # what a cut leaves of an annotation is dropped if it is shorter
@@ -62,7 +62,7 @@ class Partition:
 
     shuffle: int
     fold: int
-    syllabus: Syllabus
+    training_set: TrainingSet
     test: pd.DataFrame
 
 
@@ -101,14 +101,14 @@ def partitions(
         if (training["label"] == BACKGROUND).all():
             continue
         # The recipe adapts to the training side alone, so windows can differ between folds.
-        syllabus = plan(training, recipe)
-        front_end = syllabus.recipe.front_end
+        training_set = plan(training, recipe)
+        front_end = training_set.recipe.front_end
         if front_end not in cut:
             cut[front_end] = windows_of(annotations, front_end)
         test = cut[front_end]
         test = test[test["annotation"].isin(annotations.index[held])]
         if len(test):
-            yield Partition(shuffle, fold, syllabus, test)
+            yield Partition(shuffle, fold, training_set, test)
 
 
 def with_soundscape_split(annotations: pd.DataFrame, protocol: Protocol) -> pd.DataFrame:
@@ -140,7 +140,7 @@ def in_parts(annotations: pd.DataFrame, count: int) -> pd.DataFrame:
 
 
 def _random(
-    whole: Syllabus, tested: pd.Index, protocol: Protocol, shuffles: list[int]
+    whole: TrainingSet, tested: pd.Index, protocol: Protocol, shuffles: list[int]
 ) -> Iterator[Partition]:
     windows = whole.windows
     for shuffle in shuffles:

@@ -5,10 +5,10 @@ from typing import Any
 
 import pandas as pd
 
+from stenella._typing import Floats
 from stenella.errors import StenellaError
 from stenella.evaluation import metrics
 from stenella.evaluation.predictions import Predictions
-from stenella.hints import Floats
 from stenella.model import Model
 
 METRICS_VERSION = 1

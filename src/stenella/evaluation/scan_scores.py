@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from stenella.scanning import ScanResult, parse_times
+from stenella.scanning import ScanResult
+from stenella.survey.times import parse_times
 from stenella.vocabulary import ANY, UNKNOWN
 
 _HOUR_S = 3_600

@@ -4,8 +4,8 @@ from functools import cache
 
 import numpy as np
 
+from stenella._typing import Floats
 from stenella.features.settings import BandPass
-from stenella.hints import Floats
 
 
 def band_pass(samples: Floats, settings: BandPass, sample_rate: int) -> Floats:

@@ -5,8 +5,8 @@ from functools import lru_cache
 
 import numpy as np
 
+from stenella._typing import Floats
 from stenella.features.settings import Picture
-from stenella.hints import Floats
 
 _ROWS_PER_BLOCK = 16
 _DC_BINS = 1

@@ -5,7 +5,7 @@ They cost almost nothing, and stand in for a network where a first stage needs n
 
 import numpy as np
 
-from stenella.hints import Floats
+from stenella._typing import Floats
 
 _ROWS_PER_BAND = 8
 _TONE_ROWS = 3  # a tone stands above the rows this far to each side

@@ -6,9 +6,9 @@ import numpy as np
 import scipy.sparse
 from numpy.typing import NDArray
 
+from stenella._typing import Floats
 from stenella.features.settings import Picture
 from stenella.features.stft import centred_stft, decibels
-from stenella.hints import Floats
 
 _OUTLYING_PERCENT = (2, 98)
 

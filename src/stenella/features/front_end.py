@@ -1,6 +1,5 @@
 """The one path from samples to a network's input, for training, classifying and scanning alike."""
 
-import math
 from collections.abc import Iterator
 from fractions import Fraction
 from typing import Self
@@ -8,13 +7,13 @@ from typing import Self
 import numpy as np
 from pydantic import model_validator
 
+from stenella._typing import Floats, Ints
 from stenella.audio import Sound, margin_s
 from stenella.features.band_pass import band_pass
 from stenella.features.bands import band_edges_hz, filter_bank
 from stenella.features.settings import MAX_PICTURE_PX, BandPass, Picture, Settings, Windows
 from stenella.features.stft import frame_count
 from stenella.features.whitened import band_levels, whiten
-from stenella.hints import Floats, Ints
 
 _MAX_WINDOW_SAMPLES = 1 << 23
 _MAX_COLUMNS = 4 * MAX_PICTURE_PX
@@ -96,9 +95,7 @@ class FrontEnd(Settings):
         # Only what lies around the windows is resampled: a first stage leaves few of them.
         apart = np.flatnonzero(np.diff(starts_s) > length_s + 2 * margin)
         for some_s in np.split(starts_s, apart + 1):
-            first = max(sound.first, (int(some_s[0]) - margin) * rate)
-            last = (math.ceil(some_s[-1] + length_s) + margin) * rate
-            part = Sound(sound.samples[first - sound.first : last - sound.first], rate, first)
+            part = sound.excerpt(some_s[0], some_s[-1] + length_s, margin_s=margin)
             yield from self._features(part, some_s, heard_hz)
 
     def _features(self, sound: Sound, starts_s: Floats, heard_hz: float | None) -> Iterator[Floats]:
@@ -112,7 +109,7 @@ class FrontEnd(Settings):
             if self.band_pass.enabled:
                 samples = band_pass(samples, self.band_pass, sound.sample_rate)
             if not self.whitened:
-                from stenella.features.kinds import window_features  # slow to import
+                from stenella.features.kinds import window_features
 
                 yield window_features(samples, self.picture, sound.sample_rate)
                 continue

@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from stenella._typing import Floats
 from stenella.features.drawn import cetusid_picture, magnitude_picture, phase_picture
 from stenella.features.mel import mel_picture
 from stenella.features.mfcc import mfcc_features
 from stenella.features.settings import Picture
-from stenella.hints import Floats
 
 DRAWN = {"magnitude": magnitude_picture, "phase": phase_picture, "cetusid": cetusid_picture}
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from stenella._typing import Floats
 from stenella.features.bands import filter_bank
 from stenella.features.settings import Picture
 from stenella.features.whitened import band_levels
-from stenella.hints import Floats
 
 
 def mel_picture(samples: Floats, picture: Picture, sample_rate: int) -> Floats:

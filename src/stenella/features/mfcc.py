@@ -6,9 +6,9 @@ import numpy as np
 import scipy.fft
 from numpy.lib.stride_tricks import sliding_window_view
 
+from stenella._typing import Floats
 from stenella.features.settings import Picture
 from stenella.features.stft import centred_stft, decibels
-from stenella.hints import Floats
 
 _COEFFICIENTS = 20
 _MEL_BANDS = 128

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
+from stenella._typing import Floats
 from stenella.features.settings import Picture
-from stenella.hints import Floats
 
 _PIECE_SAMPLES = 1 << 17
 _COSINE_WEIGHT = {"hann": 0.5, "hamming": 0.46}

@@ -8,10 +8,10 @@ from fractions import Fraction
 
 import numpy as np
 
+from stenella._typing import Floats, Ints
 from stenella.features.bands import FilterBank
 from stenella.features.settings import Picture
 from stenella.features.stft import frame_count, remove_offset, stft_pieces
-from stenella.hints import Floats, Ints
 
 _SILENCE = np.float32(1e-30)
 _PIECE_PIXELS = 1 << 17

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from stenella.hints import Bools, Ints
+from stenella._typing import Bools, Ints
 
 
 def grouped_folds(labels: pd.Series, groups: pd.Series, *, count: int = 5, seed: int = 0) -> Ints:

@@ -8,9 +8,9 @@ import pandas as pd
 from stenella.audio import Recording
 from stenella.errors import StenellaError
 from stenella.labels.options import LabelOptions
-from stenella.labels.paths import shared_start
 from stenella.labels.shared_source import recorder_of_piece, shared_sources
-from stenella.labels.text import counted, one_spelling, printable, some
+from stenella.paths import shared_start
+from stenella.text import counted, format_list, one_spelling, printable
 
 _BY_DAY, _BY_SOURCE, _BY_FILE = "recorder and day", "the source that file names share", "file"
 
@@ -39,7 +39,7 @@ def assign_groups(
         sources = [groups[path] for path in shared]
         notes.append(
             f"By their names, {len(shared)} files were cut from "
-            f"{counted(len(set(sources)), 'source')} ({some(sources)}), so each source is kept "
+            f"{counted(len(set(sources)), 'source')} ({format_list(sources)}), so each is kept "
             "whole in one group. If they are separate recordings, pass --group file."
         )
     given = iter(one_spelling(named.dropna()))

@@ -7,11 +7,11 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from stenella.errors import StenellaError
-from stenella.labels.marks import Mark
-from stenella.labels.numbers import is_number
+from stenella.formats.numbers import is_number
+from stenella.formats.table import Table
+from stenella.labels.annotation import Annotation
 from stenella.labels.options import LEAVE_OUT, LabelOptions
-from stenella.labels.table import Table
-from stenella.labels.text import column_key, counted, fold, some, tidy
+from stenella.text import clean_text, column_key, counted, fold, format_list
 from stenella.vocabulary import ANY, BACKGROUND, MIXED, UNKNOWN
 
 _USUAL_COLUMNS = ("label", "species", "common name", "annotation", "class", "tags")
@@ -51,7 +51,7 @@ class Labeller:
             self._columns_chosen.append(column)
         return table.texts(column)
 
-    def label(self, marks: list[Mark], table: Path | None = None) -> list[Mark]:
+    def label(self, marks: list[Annotation], table: Path | None = None) -> list[Annotation]:
         """Give the marks of one table, or of a folder of clips, their final labels."""
         whole = self._table_label(table) if table else None
         if marks and not whole and "" not in self._map and not any(m.label for m in marks):
@@ -67,11 +67,13 @@ class Labeller:
         notes = [f"Left out {counted(n, 'row')} {why}." for why, n in self._left_out.items()]
         if self._columns_chosen:
             notes.append(
-                f"Labels were read from the column {some(map(repr, self._columns_chosen))}; "
+                f"Labels were read from the column {format_list(map(repr, self._columns_chosen))}; "
                 "--label-column names another."
             )
         if unseen := [v for v in self.options.label_map if fold(v) not in self._values_seen]:
-            notes.append(f"--map changed nothing for {some(map(repr, unseen))}: no row says that.")
+            notes.append(
+                f"--map changed nothing for {format_list(map(repr, unseen))}: no row says that."
+            )
         return notes
 
     def _own_column(self, table: Table, columns: Sequence[str], whole: bool) -> str | None:
@@ -88,7 +90,8 @@ class Labeller:
         ]
         if len(fitting) != 1:
             raise LabelError(
-                f"{table.path}: cannot tell the labels from {some(map(repr, filled))}. {_ADVICE}"
+                f"{table.path}: cannot tell the labels from {format_list(map(repr, filled))}. "
+                f"{_ADVICE}"
             )
         return fitting[0]
 
@@ -99,13 +102,13 @@ class Labeller:
         self._patterns_used.update(matching)
         return self.options.table_labels[matching[0]] if matching else None
 
-    def _label(self, mark: Mark, whole: str | None, table: Path | None) -> str:
+    def _label(self, mark: Annotation, whole: str | None, table: Path | None) -> str:
         value = fold(mark.label)
         self._values_seen.add(value)
         given = self._map.get(value, whole)
         if given is None and table and is_number(value) and not value.lstrip("+-").isdigit():
             raise LabelError(f"{mark.where}: {mark.label!r} is a score, not a label. {_ADVICE}")
-        label = tidy(mark.label if given is None else given)
+        label = clean_text(mark.label if given is None else given)
         key = fold(label).removesuffix(".")
         if key in (ANY, MIXED):
             raise LabelError(

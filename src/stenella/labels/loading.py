@@ -5,23 +5,23 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
+from stenella._typing import PathLike
 from stenella.errors import StenellaError
-from stenella.hints import PathLike
-from stenella.labels.audacity import read_audacity
-from stenella.labels.cetusid import in_background_folder, read_cetusid
+from stenella.labels.annotation import Annotation
 from stenella.labels.dataset import Dataset
 from stenella.labels.groups import assign_groups
 from stenella.labels.labelling import LabelError, Labeller
-from stenella.labels.manifest import read_manifest
-from stenella.labels.marks import Mark
 from stenella.labels.options import LEAVE_OUT, LabelOptions
-from stenella.labels.raven import read_raven
-from stenella.labels.raven_sequence import place
-from stenella.labels.reviewed import read_reviewed, settle_unnamed
+from stenella.labels.readers.audacity import read_audacity
+from stenella.labels.readers.cetusid import in_background_folder, read_cetusid
+from stenella.labels.readers.manifest import read_manifest
+from stenella.labels.readers.raven import read_raven
+from stenella.labels.readers.raven_sequence import place
+from stenella.labels.readers.reviewed import read_reviewed, settle_unnamed
+from stenella.labels.recording_index import RecordingIndex
 from stenella.labels.rows import make_rows
-from stenella.labels.shelf import Shelf
 from stenella.labels.sources import Format, Source, recordings_in, survey
-from stenella.labels.text import counted, printable, some
+from stenella.text import counted, format_list, printable
 from stenella.vocabulary import BACKGROUND
 
 _DEFAULTS = LabelOptions()
@@ -46,7 +46,7 @@ def load_dataset(
         more = f" ({counted(len(failures) - 1, 'more file')} failed too)" if failures[1:] else ""
         why = "every row is left out" if len(rows) else "the tables are empty"
         raise StenellaError(
-            failures[0][1] + more if failures else f"No usable rows in {some(paths)}: {why}"
+            failures[0][1] + more if failures else f"No usable rows in {format_list(paths)}: {why}"
         )
     notes = reader.notes + reader.labeller.notes() + row_notes
     rows["group"], grouping, group_notes = assign_groups(rows, recordings, options)
@@ -68,8 +68,8 @@ class _Reader:
     def __init__(self, options: LabelOptions) -> None:
         self.options = options
         self.labeller = Labeller(options)
-        self.shelf = Shelf(options.time_format)
-        self.marks: list[Mark] = []
+        self.shelf = RecordingIndex(options.time_format)
+        self.marks: list[Annotation] = []
         self.covered: dict[Path, None] = {}  # the recordings that a table speaks for, in order
         self.notes: list[str] = []
         self._table_failed: set[Path] = set()  # recordings
@@ -90,7 +90,7 @@ class _Reader:
             elif source.is_scan and source.tables:
                 self.notes.append(
                     f"Only the verdicts in {source.given} are read. To use its tables too, name "
-                    f"them: {some(table.name for table in source.tables)}."
+                    f"them: {format_list(table.name for table in source.tables)}."
                 )
         self._read_scans([source.root for source in sources if source.is_scan])
 
@@ -111,7 +111,7 @@ class _Reader:
             for path in source.recordings + nearby:
                 self.shelf.add(path, path.relative_to(source.root).as_posix())
 
-    def _keep(self, marks: list[Mark], covered: list[Path]) -> None:
+    def _keep(self, marks: list[Annotation], covered: list[Path]) -> None:
         self.marks += marks
         self.covered |= dict.fromkeys(covered)
 
@@ -136,7 +136,9 @@ class _Reader:
             return self.options.fully_annotated and bool(self.shelf.namesakes(table))
         return kind is not Format.CETUSID or bool(self.shelf.namesakes(table))
 
-    def _read_table(self, table: Path, kind: Format, root: Path) -> tuple[list[Mark], list[Path]]:
+    def _read_table(
+        self, table: Path, kind: Format, root: Path
+    ) -> tuple[list[Annotation], list[Path]]:
         if kind is Format.RAVEN:
             return place(read_raven(table, self.labeller), table, self.shelf)
         cetusid = kind is Format.CETUSID
@@ -153,13 +155,13 @@ class _Reader:
             if path in marked:
                 continue
             if in_background_folder(path, source.root):
-                self.marks.append(Mark(str(path), BACKGROUND, path=path))
+                self.marks.append(Annotation(str(path), BACKGROUND, path=path))
             else:
                 unlabelled.append(self.shelf.names[path])
         if unlabelled:
             self.notes.append(
                 f"Not used, for want of a table: {counted(len(unlabelled), 'recording')} "
-                f"({some(unlabelled)})."
+                f"({format_list(unlabelled)})."
             )
 
     def _read_label_folders(self, source: Source, *, alone: bool) -> None:
@@ -170,7 +172,7 @@ class _Reader:
         if len(loose) < len(labels):
             labels = {p: label for p, label in labels.items() if p.parent != source.root}
             if loose:
-                names = some(path.name for path in loose)
+                names = format_list(path.name for path in loose)
                 self.notes.append(f"Not used, since they are in no label's folder: {names}.")
         elif alone or source.given.is_file():
             raise StenellaError(
@@ -180,5 +182,5 @@ class _Reader:
         else:
             labels = dict.fromkeys(loose, source.root.name)
         self.marks += self.labeller.label(
-            [Mark(str(p), name, path=p) for p, name in labels.items()]
+            [Annotation(str(p), name, path=p) for p, name in labels.items()]
         )

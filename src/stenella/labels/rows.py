@@ -9,18 +9,18 @@ from pathlib import Path
 import pandas as pd
 
 from stenella.audio import Recording
-from stenella.labels.dataset import COLUMNS
-from stenella.labels.marks import Mark
-from stenella.labels.shelf import Shelf
-from stenella.labels.text import counted, one_spelling, printable, some
+from stenella.labels.annotation import Annotation
+from stenella.labels.recording_index import RecordingIndex
 from stenella.progress import track
+from stenella.schema import ANNOTATIONS
+from stenella.text import counted, format_list, one_spelling, printable
 from stenella.vocabulary import BACKGROUND
 
 _CLEAR_OF_POINTS_S = 1.0  # a point label stands for a call that lasts a while
 
 
 def make_rows(
-    marks: list[Mark], complete: Iterable[Path], shelf: Shelf
+    marks: list[Annotation], complete: Iterable[Path], shelf: RecordingIndex
 ) -> tuple[pd.DataFrame, dict[str, Recording], list[str]]:
     """Rows, their recordings and notes. Unmarked time in `complete` recordings is background."""
     complete = dict.fromkeys(complete)
@@ -37,7 +37,7 @@ def make_rows(
         for gap in _gaps(path, by_path[path], opened[path])
     ]
     records = [_row(mark, opened[mark.path], shelf.names[mark.path]) for mark in marks + gaps]
-    rows = pd.DataFrame(records, columns=list(COLUMNS))
+    rows = pd.DataFrame(records, columns=list(ANNOTATIONS))
     rows["implied"] = rows.index >= len(marks)
     rows["label"], rows["call_type"] = one_spelling(rows["label"]), one_spelling(rows["call_type"])
     repeated = rows.drop(columns=["group", "date"]).duplicated()
@@ -45,16 +45,16 @@ def make_rows(
     if unsaid := {m.path: None for m in marks if m.channel is None and opened[m.path].channels > 1}:
         notes.append(
             f"Only channel 1 is used of {counted(len(unsaid), 'file')} with several channels "
-            f"({some(shelf.names[path] for path in unsaid)}). A channel column picks others."
+            f"({format_list(shelf.names[path] for path in unsaid)}). A channel column picks others."
         )
     used = set(rows["path"])
     recordings = {printable(path): one for path, one in opened.items() if printable(path) in used}
-    return rows[~repeated].astype(COLUMNS).reset_index(drop=True), recordings, notes
+    return rows[~repeated].astype(ANNOTATIONS).reset_index(drop=True), recordings, notes
 
 
 def _inside_the_audio(
-    marks: list[Mark], opened: dict[Path, Recording], shelf: Shelf
-) -> tuple[list[Mark], set[Path]]:
+    marks: list[Annotation], opened: dict[Path, Recording], shelf: RecordingIndex
+) -> tuple[list[Annotation], set[Path]]:
     """The marks that touch their recording, and the files with others, which are failures."""
     kept, problems = [], defaultdict(list)
     for mark in marks:
@@ -68,7 +68,7 @@ def _inside_the_audio(
     return kept, set(problems)
 
 
-def _misfit(mark: Mark, recording: Recording, file: str) -> str | None:
+def _misfit(mark: Annotation, recording: Recording, file: str) -> str | None:
     if (mark.channel or 1) > recording.channels:
         return f"{file} has no channel {mark.channel}"
     touching = mark.start_s < recording.duration_s and mark.end_s > 0
@@ -81,7 +81,7 @@ def _misfit(mark: Mark, recording: Recording, file: str) -> str | None:
     )
 
 
-def _gaps(path: Path, marks: list[Mark], recording: Recording) -> Iterator[Mark]:
+def _gaps(path: Path, marks: list[Annotation], recording: Recording) -> Iterator[Annotation]:
     """Time that no mark covers on any channel, for each channel that was annotated."""
     if any(math.isnan(mark.start_s) for mark in marks):
         return
@@ -94,12 +94,12 @@ def _gaps(path: Path, marks: list[Mark], recording: Recording) -> Iterator[Mark]
     free_s = 0.0
     for start_s, end_s in [*spans, (recording.duration_s, recording.duration_s)]:
         if (start_s - free_s) * recording.sample_rate >= 1:
-            gap = Mark(str(path), BACKGROUND, free_s, start_s, path)
+            gap = Annotation(str(path), BACKGROUND, free_s, start_s, path)
             yield from (replace(gap, channel=channel) for channel in channels)
         free_s = max(free_s, end_s)
 
 
-def _row(mark: Mark, recording: Recording, file: str) -> dict[str, object]:
+def _row(mark: Annotation, recording: Recording, file: str) -> dict[str, object]:
     whole = math.isnan(mark.start_s)
     day = recording.start_time.date().isoformat() if recording.start_time else ""
     return {

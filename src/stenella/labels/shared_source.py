@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
-from stenella.labels.text import column_key, fold
+from stenella.text import column_key, fold
 
 # Words that name a kind of file or sound, and so tell no recording from another.
 _PIECE = "clip|part|piece|seg|segment|sel|selection|chunk|cut|call|whistle|click|song|sample|ch"

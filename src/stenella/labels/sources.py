@@ -8,12 +8,12 @@ from pathlib import Path
 
 from stenella.audio import SUFFIXES, find_recordings
 from stenella.errors import StenellaError
-from stenella.labels.audacity import is_audacity
-from stenella.labels.cetusid import is_cetusid
-from stenella.labels.paths import absolute
-from stenella.labels.raven import is_raven
-from stenella.labels.reviewed import is_scan_folder
-from stenella.labels.table import find_header
+from stenella.formats.table import find_header
+from stenella.labels.readers.audacity import is_audacity
+from stenella.labels.readers.cetusid import is_cetusid
+from stenella.labels.readers.raven import is_raven
+from stenella.labels.readers.reviewed import is_scan_folder
+from stenella.paths import absolute
 
 _TABLE_SUFFIXES = {".txt", ".csv", ".tsv"}
 _SPREADSHEET_SUFFIXES = {".xlsx", ".xls", ".ods", ".numbers"}

@@ -1,8 +1,10 @@
 """From scores to answers."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from stenella.hints import Ints
+from stenella._typing import Bools, Floats, Ints
 from stenella.model.card import Card
 from stenella.model.odds import expit, logit
 from stenella.model.scores import Scores
@@ -45,3 +47,25 @@ def decide(
         "presence": scores.presence,
         "call_type": call_type,
     }
+
+
+class PresentLabels(NamedTuple):
+    """One row for each label in each window, by window and then by falling score.
+
+    `window` is a row of the scores, and `label` a position in the card's labels. A row that is not
+    `sure` is an animal that the model cannot name.
+    """
+
+    window: Ints
+    label: Ints
+    sure: Bools
+    score: Floats
+
+
+def present_labels(scores: Scores, card: Card, *, sample_rate: int) -> PresentLabels:
+    """The labels in windows that hold an animal: at least one row for each window."""
+    answers = decide(scores, card, sample_rate=sample_rate, threshold=0)
+    best = scores.labels.argmax(axis=1)
+    return PresentLabels(
+        np.arange(len(scores)), best, answers["label"] != UNKNOWN, answers["score"]
+    )

@@ -12,10 +12,10 @@ from typing import Any
 
 import numpy as np
 
+from stenella._typing import PathLike
 from stenella.audio import Sound
 from stenella.errors import StenellaError
 from stenella.features import FrontEnd
-from stenella.hints import PathLike
 from stenella.model.card import Card
 from stenella.model.heads import HEAD_KINDS, LinearHead
 from stenella.model.model import Model

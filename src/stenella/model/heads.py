@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from stenella.hints import Floats, Ints
+from stenella._typing import Floats, Ints
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from stenella._typing import Floats
 from stenella.audio import Sound, margin_s
 from stenella.features import FrontEnd
-from stenella.hints import Floats
 from stenella.model.card import Card
 from stenella.model.heads import LinearHead
 from stenella.model.odds import expit, softmax
@@ -28,6 +28,11 @@ class Model:
     @property
     def labels(self) -> tuple[str, ...]:
         return tuple(label.name for label in self.card.labels)
+
+    @property
+    def multi_label(self) -> bool:
+        """Whether each label has its own score, so that several can be present in one window."""
+        return False
 
     @property
     def front_end(self) -> FrontEnd:

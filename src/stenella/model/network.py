@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 import onnxruntime
 
-from stenella.hints import Floats
+from stenella._typing import Floats
 
 _QUIET = 4  # errors reach the caller as exceptions; ONNX Runtime need not print them too
 _PROVIDERS = ("CUDAExecutionProvider", "DmlExecutionProvider", "CPUExecutionProvider")

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from stenella.hints import Floats
+from stenella._typing import Floats
 
 
 def expit(logits: Floats) -> Floats:

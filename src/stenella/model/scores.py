@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from stenella.hints import Bools, Floats, Ints
+from stenella._typing import Bools, Floats, Ints
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,10 +6,10 @@ from itertools import islice
 
 import numpy as np
 
+from stenella._typing import Floats
 from stenella.audio import Sound
 from stenella.features import FrontEnd
 from stenella.features.contrasts import contrasts
-from stenella.hints import Floats
 from stenella.model.heads import LinearHead
 from stenella.model.network import run_network
 

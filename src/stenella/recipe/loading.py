@@ -10,8 +10,8 @@ from typing import Any
 import tomli_w
 from pydantic import BaseModel, ValidationError
 
+from stenella._typing import PathLike
 from stenella.errors import StenellaError
-from stenella.hints import PathLike
 from stenella.recipe.recipe import Recipe
 
 _PRESETS = Path(str(files("stenella.recipe") / "presets"))

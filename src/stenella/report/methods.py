@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import ValidationError
 
-from stenella.labels.text import counted
-from stenella.labels.verdicts import CONFIRMED, REJECTED
+from stenella.formats.verdicts import CONFIRMED, REJECTED
 from stenella.model import Card
 from stenella.recipe import Recipe
 from stenella.report.page import duration
 from stenella.report.recipe_prose import recipe_sentences
+from stenella.text import counted
 
 if TYPE_CHECKING:
     from stenella.evaluation.result import Evaluation
@@ -29,7 +29,7 @@ _REFERENCES = {
     "SanctSound": "NOAA and the US Navy. Sanctuary Soundscape Monitoring Project (SanctSound). "
     "doi:10.25921/saca-sp25.",
     "van der Maaten": "van der Maaten, L. and Hinton, G. (2008). Visualizing data using t-SNE. "
-    "Journal of Machine Learning Research 9, 2579\N{EN DASH}2605.",
+    "ScoreStore of Machine Learning Research 9, 2579\N{EN DASH}2605.",
 }
 _LIBRARIES = {"NumPy": "numpy", "SciPy": "scipy", "ONNX Runtime": "onnxruntime"}
 

@@ -15,8 +15,8 @@ from typing import TYPE_CHECKING, Any
 import jinja2
 import pandas as pd
 
-from stenella.labels.text import counted, some
 from stenella.report.style import SETTINGS, WIDTH_IN
+from stenella.text import counted, format_list
 from stenella.writing import write_text
 
 if TYPE_CHECKING:
@@ -107,7 +107,7 @@ def _environment() -> jinja2.Environment:
     )
     environment.filters["number"] = _number
     environment.filters["percent"] = lambda share, digits=0: _number(share, digits, "%")
-    environment.filters.update(counted=counted, duration=duration, some=some)
+    environment.filters.update(counted=counted, duration=duration, format_list=format_list)
     return environment
 
 

@@ -1,7 +1,7 @@
 """A recipe in the sentences of a paper's methods."""
 
-from stenella.labels.text import counted
 from stenella.recipe import Recipe
+from stenella.text import counted
 
 
 def recipe_sentences(recipe: Recipe) -> list[str]:

@@ -10,8 +10,8 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Normalize
 from matplotlib.ticker import MaxNLocator
 
+from stenella._typing import Floats
 from stenella.features import FrontEnd, Picture
-from stenella.hints import Floats
 from stenella.report.page import Page
 from stenella.report.style import BLUE, HALF_WIDTH_IN, shorten
 from stenella.writing import replacing

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from stenella.evaluation.study_result import StudyResult
 from stenella.recipe import recipe_toml
 from stenella.report.page import Page
 from stenella.report.recipe_prose import recipe_sentences
 from stenella.report.style import BLUE, GREY, INK, ORANGE, WIDTH_IN, shorten
 from stenella.report.text import bullets, paragraphs, table, wrapped
+from stenella.studies.result import StudyResult
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

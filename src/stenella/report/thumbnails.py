@@ -7,10 +7,10 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from PIL import Image
 
+from stenella._typing import Floats, PathLike
 from stenella.audio import AudioError, Recording, open_recording, read_sound
 from stenella.features.stft import stft_pieces
-from stenella.hints import Floats, PathLike
-from stenella.labels.paths import on_disk
+from stenella.paths import on_disk
 from stenella.report.page import data_uri
 
 _WIDTH, _HEIGHT = 440, 220

@@ -1,1 +1,1 @@
-"""Checking a scan: the local review page, and search by sound."""
+"""Verdicts on a scan, its random sample, and the accuracy that the sample shows."""

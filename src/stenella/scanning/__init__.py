@@ -1,10 +1,28 @@
-"""Long recordings to scores, and scores to detections, encounters and presence.
+"""Scanning long recordings: the engine, the score store, the result and its exports."""
 
-`survey` reads the headers, `scoring` has workers (`listening`) fill the `journal`, and `tables`
-turns the journal into a `result`.
-"""
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
-import lazy_loader
+if TYPE_CHECKING:
+    from stenella.analysis.encounters import Rule, find_encounters
+    from stenella.analysis.votes import vote
+    from stenella.scanning.result import ScanResult, load_scan
+    from stenella.survey.times import parse_times
 
-# The names in __init__.pyi load on first use, so that a scan's workers do without pandas.
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__all__ = ["Rule", "ScanResult", "find_encounters", "load_scan", "parse_times", "vote"]
+
+_MODULES = {
+    "Rule": "analysis.encounters",
+    "ScanResult": "scanning.result",
+    "find_encounters": "analysis.encounters",
+    "load_scan": "scanning.result",
+    "parse_times": "survey.times",
+    "vote": "analysis.votes",
+}
+
+
+def __getattr__(name: str) -> Any:
+    """Load the public names on first use, so that a scan's workers do without pandas."""
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"stenella.{_MODULES[name]}"), name)

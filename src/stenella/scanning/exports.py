@@ -8,13 +8,14 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from stenella.analysis.noise import label_bands
 from stenella.errors import StenellaError
-from stenella.labels import write_audacity, write_raven
+from stenella.formats.audacity import write_audacity
+from stenella.formats.raven import write_raven
 from stenella.model import Card
+from stenella.paths import folder_names
 from stenella.scanning.folder import AUDACITY, SELECTIONS, TABLES
-from stenella.scanning.noise import label_bands
 from stenella.scanning.result import ScanResult
-from stenella.scanning.sites import folder_names
 from stenella.vocabulary import UNKNOWN
 
 _SIGNS = {"audacity": AUDACITY, "parquet": "detections.parquet"}

@@ -12,10 +12,10 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from stenella.errors import StenellaError
-from stenella.labels.text import printable
 from stenella.model import Model, model_digest, save_model
 from stenella.progress import log
-from stenella.scanning.journal import Journal
+from stenella.scanning.store import ScoreStore
+from stenella.text import printable
 
 STORE = "store"
 SUMMARY = "scan.json"
@@ -49,14 +49,14 @@ def check_folder(folder: Path) -> None:
 
 
 @contextmanager
-def opened(folder: Path) -> Iterator[Journal]:
+def opened(folder: Path) -> Iterator[ScoreStore]:
     """Lock the folder and open its journal. The system frees the lock however the process ends."""
     store = folder / STORE
     store.mkdir(parents=True, exist_ok=True)
     try:
         with (
             FileLock(store / _LOCK, timeout=_WAIT_S),
-            closing(Journal(store / _JOURNAL)) as journal,
+            closing(ScoreStore(store / _JOURNAL)) as journal,
         ):
             yield journal
     except Timeout:
@@ -69,7 +69,7 @@ def opened(folder: Path) -> Iterator[Journal]:
         raise StenellaError(f"{store / _JOURNAL} is damaged; scan into a new folder") from error
 
 
-def adopt_model(folder: Path, journal: Journal, model: Model, *, overwrite: bool) -> str:
+def adopt_model(folder: Path, journal: ScoreStore, model: Model, *, overwrite: bool) -> str:
     """Make `model` the folder's model, keeping a copy of it, and return its digest."""
     digest, earlier, copy = model_digest(model), journal.model_digest(), folder / STORE / MODEL
     if earlier not in (None, digest) and not overwrite:
@@ -87,7 +87,7 @@ def adopt_model(folder: Path, journal: Journal, model: Model, *, overwrite: bool
 
 
 @contextmanager
-def publishing(folder: Path, journal: Journal, *, whole: bool = True) -> Iterator[Path]:
+def publishing(folder: Path, journal: ScoreStore, *, whole: bool = True) -> Iterator[Path]:
     """Yield an empty folder, whose files move into `folder` once all are written.
 
     An earlier output that somebody has edited, as Raven users do, is kept under another name.

@@ -9,17 +9,17 @@ from typing import Any
 
 import pandas as pd
 
+from stenella._typing import PathLike
+from stenella.analysis.presence import list_presence
+from stenella.analysis.tally import Tally
+from stenella.analysis.verdicts import judge, with_verdict_columns
 from stenella.errors import StenellaError
-from stenella.hints import PathLike
-from stenella.labels.text import printable
-from stenella.labels.verdicts import Verdicts
+from stenella.formats.verdicts import VerdictStore
 from stenella.model import Model, load_model
 from stenella.progress import log
 from stenella.scanning.folder import MODEL, STORE, SUMMARY, TABLES
-from stenella.scanning.journal import FORMAT_VERSION
-from stenella.scanning.judged import judge, with_verdict_columns
-from stenella.scanning.presence import Tally
-from stenella.scanning.presence_table import list_presence
+from stenella.scanning.store import FORMAT_VERSION
+from stenella.text import printable
 from stenella.writing import write_csv, write_json
 
 _STORED = (*(name for name in TABLES if name != "presence"), "effort")
@@ -64,7 +64,7 @@ class ScanResult:
 
 def make_result(folder: Path, summary: dict[str, Any], tables: dict[str, Any]) -> ScanResult:
     """A scan's tables, with the verdicts that `folder` holds now."""
-    judged = judge(tables["detections"], tables["files"], Verdicts(folder))
+    judged = judge(tables["detections"], tables["files"], VerdictStore(folder))
     model = summary["model"]
     reviewed = {
         "encounters": with_verdict_columns(tables["encounters"], judged),
@@ -117,6 +117,6 @@ def load_scan(folder: PathLike) -> ScanResult:
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise StenellaError(f"{folder}: its stored tables are damaged; scan again") from error
     files = tables["files"]
-    paths = files["fingerprint"].map(Verdicts(folder).places().get, na_action="ignore")
+    paths = files["fingerprint"].map(VerdictStore(folder).places().get, na_action="ignore")
     files["path"] = paths.map(printable, na_action="ignore").fillna(files["path"]).astype(str)
     return make_result(folder, summary, tables | {"tally": tally})

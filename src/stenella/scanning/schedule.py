@@ -4,12 +4,12 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
+from stenella.analysis.recording_scores import Block, RecordingScores, join_blocks
 from stenella.audio import Recording
+from stenella.parallel.workers import Workers, run_safely
 from stenella.progress import track
-from stenella.scanning.headers import CRASHED
-from stenella.scanning.heard import Block, Heard, join_blocks
-from stenella.scanning.listening import Listener, Stretch
-from stenella.scanning.workers import Workers, run_safely
+from stenella.scanning.block_scorer import BlockScorer, Stretch
+from stenella.survey.headers import CRASHED
 
 _MAX_BATCH_BLOCKS = 4
 _BATCHES_PER_WORKER = 8  # at least, so that all workers finish at about the same time
@@ -17,8 +17,8 @@ _FILE_BLOCKS = 0.02  # what opening a file costs
 
 
 def listen(
-    recordings: Mapping[int, Recording], listener: Listener, workers: Workers
-) -> Iterator[dict[int, Heard | str]]:
+    recordings: Mapping[int, Recording], listener: BlockScorer, workers: Workers
+) -> Iterator[dict[int, RecordingScores | str]]:
     """Yield the recordings that each batch completes: what was heard, or why the file failed."""
     total = sum(
         _cost(recording, recording.duration_s, listener) for recording in recordings.values()
@@ -29,7 +29,7 @@ def listen(
     blocks: dict[int, list[Block]] = defaultdict(list)
     problems: dict[int, str] = {}
     for results in track(run_safely(workers, listener, batches), "Scanning", total=len(batches)):
-        finished: dict[int, Heard | str] = {}
+        finished: dict[int, RecordingScores | str] = {}
         for stretch, result in results:
             index = stretch.index
             if isinstance(result, list):
@@ -46,7 +46,7 @@ def listen(
 
 
 def _batches(
-    recordings: Mapping[int, Recording], listener: Listener, size: float
+    recordings: Mapping[int, Recording], listener: BlockScorer, size: float
 ) -> Iterator[list[Stretch]]:
     """Batches of about `size` blocks, in the order of the files, so that a disk reads forwards.
 
@@ -68,5 +68,5 @@ def _batches(
         yield batch
 
 
-def _cost(recording: Recording, seconds: float, listener: Listener) -> float:
+def _cost(recording: Recording, seconds: float, listener: BlockScorer) -> float:
     return _FILE_BLOCKS + seconds / listener.block_s(recording)

@@ -5,17 +5,17 @@ import time
 
 import numpy as np
 
+from stenella.analysis.options import Options
+from stenella.analysis.recording_scores import RecordingScores
 from stenella.audio import Recording
 from stenella.model import Model
+from stenella.parallel.pool import WorkerPool, cores
+from stenella.parallel.workers import ThisProcess
 from stenella.progress import log
-from stenella.scanning.crew import Crew, cores
-from stenella.scanning.heard import Heard
-from stenella.scanning.journal import Journal
-from stenella.scanning.listening import Listener, Stretch
-from stenella.scanning.options import Options
+from stenella.scanning.block_scorer import BlockScorer, Stretch
 from stenella.scanning.schedule import listen
-from stenella.scanning.survey import Survey
-from stenella.scanning.workers import ThisProcess
+from stenella.scanning.store import ScoreStore
+from stenella.survey.survey import Survey
 
 _FLOOR_SHARE = 0.5  # of the threshold: windows below it, which are nearly all, are not stored
 _GOLDEN = (math.sqrt(5) - 1) / 2
@@ -27,11 +27,11 @@ def score_survey(
     survey: Survey,
     model: Model,
     options: Options,
-    journal: Journal,
-    crew: Crew,
+    journal: ScoreStore,
+    pool: WorkerPool,
     *,
     block_s: int | None = None,
-) -> dict[int, Heard | str]:
+) -> dict[int, RecordingScores | str]:
     """What was heard in each file that needs scanning, or why it failed.
 
     Failures to read are not stored, so that the next run tries those files again.
@@ -45,10 +45,12 @@ def score_survey(
         )
     floor = _FLOOR_SHARE * min(options.threshold, model.card.threshold)
     seconds = sum(recording.duration_s * recording.channels for recording in fresh.values())
-    workers = crew.workers(windows=seconds / model.front_end.windows.hop_s)
+    workers = pool.workers(windows=seconds / model.front_end.windows.hop_s)
     failures: dict[int, str] = {}
-    for finished in listen(fresh, Listener(model, floor, block_s), workers):
-        journal.add({survey.keys[i]: one for i, one in finished.items() if isinstance(one, Heard)})
+    for finished in listen(fresh, BlockScorer(model, floor, block_s), workers):
+        journal.add(
+            {survey.keys[i]: one for i, one in finished.items() if isinstance(one, RecordingScores)}
+        )
         failures |= {index: one for index, one in finished.items() if isinstance(one, str)}
     return {
         index: failures.get(index) or journal.read(survey.keys[index], threshold=options.threshold)
@@ -61,7 +63,7 @@ def estimate_scan_s(survey: Survey, model: Model, *, workers: int | None = None)
     kinds: dict[tuple[int, int, str], list[Recording]] = {}
     for one in _worth_scanning(survey, model).values():
         kinds.setdefault((one.sample_rate, one.channels, one.format), []).append(one)
-    listener = Listener(model, model.card.threshold)
+    listener = BlockScorer(model, model.card.threshold)
     total_s = 0.0
     for recordings in kinds.values():
         trials = recordings[:: math.ceil(len(recordings) / _TRIAL_FILES)]
@@ -70,7 +72,7 @@ def estimate_scan_s(survey: Survey, model: Model, *, workers: int | None = None)
     return total_s / (workers or cores())
 
 
-def _pace(recording: Recording, listener: Listener) -> float:
+def _pace(recording: Recording, listener: BlockScorer) -> float:
     """The seconds that one second of this recording takes."""
     windows = listener.model.front_end.windows
     seconds = math.ceil(min(_TRIAL_WINDOWS * windows.hop_s, recording.duration_s))
@@ -81,11 +83,11 @@ def _pace(recording: Recording, listener: Listener) -> float:
 
 
 def _worth_scanning(survey: Survey, model: Model) -> dict[int, Recording]:
-    wet = set(survey.stays["index"])
+    deployed = set(survey.deployed_spans["file_id"])
     return {
         index: recording
         for index, recording in survey.recordings.items()
-        if index in wet and model.audible_labels(recording.sample_rate)
+        if index in deployed and model.audible_labels(recording.sample_rate)
     }
 
 

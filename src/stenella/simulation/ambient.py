@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.random import Generator
 
-from stenella.hints import Floats
+from stenella._typing import Floats
 from stenella.simulation.synthesis import (
     amplitude,
     bursts,

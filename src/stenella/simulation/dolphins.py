@@ -8,7 +8,7 @@ seed gives the same call at every sample rate.
 import numpy as np
 from numpy.random import Generator
 
-from stenella.hints import Floats
+from stenella._typing import Floats
 from stenella.simulation.synthesis import (
     Range,
     amplitude,

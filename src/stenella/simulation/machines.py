@@ -4,7 +4,7 @@ import numpy as np
 from numpy.random import Generator
 from scipy import fft
 
-from stenella.hints import Floats
+from stenella._typing import Floats
 from stenella.simulation.synthesis import (
     add_at,
     amplitude,

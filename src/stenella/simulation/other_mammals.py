@@ -6,7 +6,7 @@ As with the dolphins' calls, each is dry float32 of unit RMS, drawn from the ran
 import numpy as np
 from numpy.random import Generator
 
-from stenella.hints import Floats
+from stenella._typing import Floats
 from stenella.simulation.synthesis import (
     Range,
     amplitude,

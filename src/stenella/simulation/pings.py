@@ -6,7 +6,7 @@ An instrument above the Nyquist frequency is silent.
 import numpy as np
 from numpy.random import Generator
 
-from stenella.hints import Floats
+from stenella._typing import Floats
 from stenella.simulation.channel import band_limit, propagate
 from stenella.simulation.synthesis import (
     count_samples,

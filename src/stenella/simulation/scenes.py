@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import soundfile
 
-from stenella.hints import Floats, PathLike
+from stenella._typing import Floats, PathLike
 from stenella.simulation.channel import mix
 from stenella.simulation.soundscape import sea_noise
 from stenella.simulation.species import SPECIES, Species, calling

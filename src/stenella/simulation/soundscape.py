@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from numpy.random import Generator
 
-from stenella.hints import Floats
+from stenella._typing import Floats
 from stenella.simulation import ambient, machines, pings
 from stenella.simulation.synthesis import Range, amplitude, unit_rms
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from stenella.hints import Floats
+from stenella._typing import Floats
 from stenella.simulation.channel import propagate
 from stenella.simulation.dolphins import burst_pulse, click_train, whistle
 from stenella.simulation.synthesis import add_at, amplitude, count_samples, unit_rms

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.random import Generator
 from scipy import fft
 
-from stenella.hints import Floats
+from stenella._typing import Floats
 
 Range: TypeAlias = tuple[float, float]
 Spectrum: TypeAlias = Callable[[Floats], Floats]  # gain in dB at each frequency in Hz

@@ -5,9 +5,9 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 
+from stenella._typing import Floats
 from stenella.audio import Recording, read_sound
 from stenella.features.stft import stft_pieces
-from stenella.hints import Floats
 from stenella.model import Label
 from stenella.vocabulary import BACKGROUND
 

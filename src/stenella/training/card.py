@@ -10,8 +10,8 @@ from stenella.model import Card, Label
 from stenella.model.card import USUAL_FALSE_RATE
 from stenella.recipe import Recipe
 from stenella.training.gate import PASSED_SHARE, Gate
-from stenella.training.naming import Naming
-from stenella.training.presence import Presence
+from stenella.training.heads.naming import Naming
+from stenella.training.heads.presence import Presence
 from stenella.vocabulary import BACKGROUND
 
 _SIMULATED_FALSE_RATE = 0.02  # real seas fool a model more often than the simulated ones it knows

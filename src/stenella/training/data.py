@@ -3,14 +3,14 @@
 import numpy as np
 import pandas as pd
 
+from stenella._typing import PathLike
 from stenella.audio import Reader, Recording, find_recordings, open_recording
-from stenella.audio.fingerprint import fingerprint
+from stenella.audio.audio_hash import fingerprint
 from stenella.errors import StenellaError
-from stenella.hints import PathLike
 from stenella.labels import Dataset
-from stenella.labels.dataset import COLUMNS
 from stenella.labels.groups import default_groups
-from stenella.labels.text import printable
+from stenella.schema import ANNOTATIONS
+from stenella.text import printable
 from stenella.vocabulary import BACKGROUND
 
 _PROBE_FRAMES = 1 << 13
@@ -82,7 +82,7 @@ def background_in(folder: PathLike, failures: list[tuple[str, str]]) -> pd.DataF
     )
     # Hours of background are sampled, as implied background is, but a short clip counts as well.
     table["implied"] = table["duration_s"] > 60
-    return _with_recordings(table.reindex(columns=list(COLUMNS)), recordings)
+    return _with_recordings(table.reindex(columns=list(ANNOTATIONS)), recordings)
 
 
 def with_background(annotations: pd.DataFrame, background: pd.DataFrame | None) -> pd.DataFrame:

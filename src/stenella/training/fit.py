@@ -10,18 +10,18 @@ from stenella.recipe import Recipe
 from stenella.training.adapt import adapted
 from stenella.training.call_bands import labels_with_bands
 from stenella.training.card import write_card
-from stenella.training.cross_fit import inner_folds
+from stenella.training.embedding_cache import EmbeddingCache
+from stenella.training.examples.plan import plan_lessons
+from stenella.training.examples.windows import windows_of
 from stenella.training.gate import Gate, choose_gate
-from stenella.training.lessons import plan_lessons
-from stenella.training.naming import Naming, fit_naming, naming_against_background
-from stenella.training.presence import fit_against_background, presence_of
+from stenella.training.heads.cross_fit import inner_folds
+from stenella.training.heads.naming import Naming, fit_naming, naming_against_background
+from stenella.training.heads.presence import fit_against_background, presence_of
 from stenella.training.stages import make_stages
-from stenella.training.windows import windows_of
-from stenella.training.workbench import Workbench
 
 
 @dataclass(frozen=True, eq=False)
-class Syllabus:
+class TrainingSet:
     """What is to be learned: a settled recipe, the labels with their bands, and the windows."""
 
     recipe: Recipe
@@ -29,20 +29,20 @@ class Syllabus:
     windows: pd.DataFrame
 
 
-def plan(annotations: pd.DataFrame, recipe: Recipe) -> Syllabus:
+def plan(annotations: pd.DataFrame, recipe: Recipe) -> TrainingSet:
     """Measure the labels' bands, adapt the recipe to them and cut the windows."""
     labels = labels_with_bands(annotations)
     if not labels:
         raise StenellaError("the training data holds only background: there is no animal to learn")
     recipe = adapted(recipe, labels, annotations)
-    return Syllabus(recipe, labels, windows_of(annotations, recipe))
+    return TrainingSet(recipe, labels, windows_of(annotations, recipe))
 
 
-def fit(syllabus: Syllabus, bench: Workbench) -> Model:
-    """Train a model. Its scores and thresholds are set on groups held out inside `syllabus`."""
-    recipe, labels = syllabus.recipe, syllabus.labels
+def fit(training_set: TrainingSet, bench: EmbeddingCache) -> Model:
+    """Train a model. Its scores and thresholds are set on groups held out inside `training_set`."""
+    recipe, labels = training_set.recipe, training_set.labels
     names = [label.name for label in labels]
-    lessons = plan_lessons(syllabus.windows, recipe)
+    lessons = plan_lessons(training_set.windows, recipe)
     if not lessons["names"].any():
         raise StenellaError("every window holds two species, so none can teach a label")
     folds, by_group = inner_folds(lessons, recipe.seed)
@@ -67,7 +67,7 @@ def fit(syllabus: Syllabus, bench: Workbench) -> Model:
     card = write_card(
         recipe,
         labels,
-        syllabus.windows,
+        training_set.windows,
         presence=presence,
         naming=naming,
         gate=gate,

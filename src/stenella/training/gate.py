@@ -7,16 +7,16 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from stenella.hints import Bools, Floats
+from stenella._typing import Bools, Floats
 from stenella.model import Label, Stage, builtin_detector, builtin_encoder
 from stenella.recipe import Recipe, changed
-from stenella.training.presence import (
+from stenella.training.embedding_cache import EmbeddingCache
+from stenella.training.heads.presence import (
     background_rows,
     fit_against_background,
     plain_calls,
     presence_of,
 )
-from stenella.training.workbench import Workbench
 from stenella.vocabulary import BACKGROUND
 
 PASSED_SHARE = 0.98
@@ -38,7 +38,11 @@ class Gate:
 
 
 def choose_gate(
-    lessons: pd.DataFrame, detected: Bools, labels: list[Label], recipe: Recipe, bench: Workbench
+    lessons: pd.DataFrame,
+    detected: Bools,
+    labels: list[Label],
+    recipe: Recipe,
+    bench: EmbeddingCache,
 ) -> Gate | None:
     """The first stage that leaves a scan of background the least work, if any saves enough.
 

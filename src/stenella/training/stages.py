@@ -11,13 +11,13 @@ from stenella.errors import StenellaError, require_extra
 from stenella.model import LinearHead, Stage, builtin_encoder
 from stenella.model.file import MAX_MODEL_BYTES
 from stenella.recipe import Recipe, changed
-from stenella.training.views import View, view_features
-from stenella.training.workbench import Workbench
+from stenella.training.embedding_cache import EmbeddingCache
+from stenella.training.examples.views import View, view_features
 from stenella.vocabulary import BACKGROUND
 
 
 def make_stages(
-    lessons: pd.DataFrame, names: list[str], recipe: Recipe, bench: Workbench
+    lessons: pd.DataFrame, names: list[str], recipe: Recipe, bench: EmbeddingCache
 ) -> tuple[Stage, Stage | None]:
     """The main stage, and the detector of `first_stage = "network"`.
 
@@ -54,7 +54,7 @@ def fixed_stage(recipe: Recipe) -> Stage:
 def pytorch() -> ModuleType:
     """The part of training that needs PyTorch."""
     require_extra("research", "This recipe", "torch", "timm", "onnx")
-    from stenella.training import deep
+    from stenella.training.deep import stages as deep
 
     return deep
 
@@ -75,7 +75,7 @@ def detector_lessons(lessons: pd.DataFrame, recipe: Recipe) -> pd.DataFrame:
     return lessons
 
 
-def _detector(lessons: pd.DataFrame, recipe: Recipe, bench: Workbench) -> Stage:
+def _detector(lessons: pd.DataFrame, recipe: Recipe, bench: EmbeddingCache) -> Stage:
     """A network that tells calls from background, with the two weighing the same."""
     lessons = detector_lessons(lessons, recipe)
     present = (lessons["label"] != BACKGROUND).to_numpy(int)

@@ -10,7 +10,7 @@ import pytest
 import soundfile
 
 import stenella
-from stenella.reviewing.server import serving
+from stenella.web.server import serving
 
 playwright = pytest.importorskip("playwright.sync_api")
 expect = playwright.expect

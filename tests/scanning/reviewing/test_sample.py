@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 
 import stenella
-from stenella.labels.verdicts import Verdicts
-from stenella.reviewing.judging import Judging
-from stenella.scanning import accuracy
-from stenella.scanning.accuracy import measure_accuracy, rates, stratum_weights
+from stenella.formats.verdicts import VerdictStore
+from stenella.reviewing import accuracy
+from stenella.reviewing.accuracy import measure_accuracy, rates, stratum_weights
+from stenella.reviewing.session import ReviewSession
 
 PLACE = ["fingerprint", "channel", "start_s"]
 
@@ -22,41 +22,41 @@ def survey(record, scan):
 
 
 def test_the_same_seed_draws_the_same_sample_and_another_does_not(survey, scan):
-    first, again = (Judging(one, "").sample()[PLACE] for one in (survey, scan("again")))
+    first, again = (ReviewSession(one, "").sample()[PLACE] for one in (survey, scan("again")))
     assert first.equals(again)
     stenella.review(survey.folder, seed=1, serve=False)
-    assert not Judging(survey, "").sample()[PLACE][:20].equals(first[:20])
+    assert not ReviewSession(survey, "").sample()[PLACE][:20].equals(first[:20])
 
 
 def test_its_start_covers_every_site_and_month_detected_or_not(survey):
-    sample = Judging(survey, "").sample()
+    sample = ReviewSession(survey, "").sample()
     assert not sample.duplicated(PLACE).any()
     assert sample["end_s"].max() <= 120
     start = sample[:20]
-    assert len(start.groupby(["index", start["presence"].notna()])) == 8
+    assert len(start.groupby(["file_id", start["presence"].notna()])) == 8
 
 
 def test_a_higher_threshold_keeps_the_sample_and_its_verdicts(survey, scan):
-    judging = Judging(survey, "")
-    judging.judge_sampled(3, "rejected")
-    after = Judging(scan(threshold=0.9), "").sample()
-    assert after[PLACE].equals(judging.sample()[PLACE])
+    session = ReviewSession(survey, "")
+    session.judge_sampled(3, "rejected")
+    after = ReviewSession(scan(threshold=0.9), "").sample()
+    assert after[PLACE].equals(session.sample()[PLACE])
     assert after["verdict"].dropna().to_dict() == {2: "rejected"}
 
 
 def test_encounters_that_a_reviewer_chose_say_nothing_of_accuracy(survey):
-    Judging(survey, "").judge_encounter(1, "accepted")
+    ReviewSession(survey, "").judge_encounter(1, "accepted")
     result = stenella.review(survey.folder, serve=False).accuracy
     assert (result.judged, result.precision, result.recall) == (0, None, None)
 
 
 def test_part_of_the_sample_estimates_what_counting_every_window_gives(survey, cli):
-    judging = Judging(survey, "")
-    sample = judging.sample()
+    session = ReviewSession(survey, "")
+    sample = session.sample()
     assert len(sample) == 4 * 119  # this small a scan is drawn whole
     animal, detected = sample["start_s"].between(17, 50), sample["presence"].notna()
     for row in range(100):
-        judging.judge_sampled(row + 1, "accepted" if animal[row] else "rejected")
+        session.judge_sampled(row + 1, "accepted" if animal[row] else "rejected")
     result = measure_accuracy(survey)
     hits = (animal & detected).sum()
     for share, truth in (
@@ -71,15 +71,15 @@ def test_part_of_the_sample_estimates_what_counting_every_window_gives(survey, c
 
 
 def test_only_confirmed_species_score_species(survey):
-    judging = Judging(survey, "")
-    detected = 1 + np.flatnonzero(judging.sample()["presence"].notna())
+    session = ReviewSession(survey, "")
+    detected = 1 + np.flatnonzero(session.sample()["presence"].notna())
     for number, species in zip(detected, [["low"], ["high"], [], []], strict=False):
-        judging.judge_sampled(number, "confirmed" if species else "accepted", species)
+        session.judge_sampled(number, "confirmed" if species else "accepted", species)
     assert measure_accuracy(survey).species.value == pytest.approx(0.5, abs=0.05)
 
 
 def test_the_threshold_is_the_lowest_that_gives_the_wanted_precision(survey, monkeypatch):
-    sample = Judging(survey, "").sample()
+    sample = ReviewSession(survey, "").sample()
     sample = sample[sample["presence"].notna()].iloc[:100]
     scores = np.linspace(0.5, 0.995, 100).round(3).astype(np.float32)
     verdicts = np.where(scores > 0.699, "accepted", "rejected")  # 60 are true
@@ -88,12 +88,12 @@ def test_the_threshold_is_the_lowest_that_gives_the_wanted_precision(survey, mon
     )
     monkeypatch.setattr(accuracy, "load_sample", lambda _: sample)
     for wanted, lowest in ((1.0, 0.7), (0.8, 0.625), (0.5, 0.5)):
-        Verdicts(survey.folder).change_settings(precision=wanted)
+        VerdictStore(survey.folder).change_settings(precision=wanted)
         assert measure_accuracy(survey).threshold.value == pytest.approx(lowest, abs=2e-4)
 
 
 def test_a_sample_older_than_the_model_is_flagged(survey, scan, model):
-    Judging(survey, "").judge_sampled(1, "accepted")
+    ReviewSession(survey, "").judge_sampled(1, "accepted")
     assert not measure_accuracy(survey).other_model
     other = replace(model, card=model.card.model_copy(update={"name": "retrained"}))
     assert measure_accuracy(scan(model=other, overwrite=True)).other_model

@@ -5,8 +5,8 @@ import soundfile
 
 import stenella
 from stenella import StenellaError
-from stenella.reviewing import embedding
-from stenella.reviewing.embedding import Embedder
+from stenella.similarity import embedding
+from stenella.similarity.embedding import Embedder
 from stenella.simulation import SPECIES, calling, mix, wind
 
 

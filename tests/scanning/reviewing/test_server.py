@@ -11,10 +11,10 @@ from PIL import Image
 
 import stenella
 from stenella import StenellaError
-from stenella.reviewing.server import serving
+from stenella.web.server import serving
 
 pytestmark = pytest.mark.usefixtures("visits")
-PLACE = {"index": 0, "channel": 1, "start_s": 10, "end_s": 12, "low_hz": 0, "high_hz": 4000}
+PLACE = {"file_id": 0, "channel": 1, "start_s": 10, "end_s": 12, "low_hz": 0, "high_hz": 4000}
 SIZE = {"width": 400, "height": 200}
 REJECT = {"subject": "encounter", "number": 1, "verdict": "rejected"}
 
@@ -61,8 +61,8 @@ def test_other_hosts_and_origins_are_refused_and_change_nothing(ask, address, tm
 
 def test_no_audio_outside_the_scan_is_served(ask, record):
     other = record("../other/private.wav", 20)
-    for index in (-1, 4, 5, other, "../other/private.wav"):  # 4 is the file that failed
-        assert ask("/api/sound", **PLACE | {"index": index}).status == 400
+    for file_id in (-1, 4, 5, other, "../other/private.wav"):  # 4 is the file that failed
+        assert ask("/api/sound", **PLACE | {"file_id": file_id}).status == 400
     for path in ("/../other/private.wav", "/%2e%2e/routes.py", "/store/scan.json"):
         assert ask(path).status == 404
     record("a_20250601T000000Z.wav", 60, seed=99)  # other audio, where a scanned file was
@@ -152,5 +152,5 @@ def test_a_scan_with_no_detection_still_has_a_sample(record, scan, connect, name
         assert len(ask("/api/sample").json["windows"]) == 19
         ask("/api/verdict", {"subject": "sample", "number": 1, "verdict": "accepted"})
         assert ask("/api/accuracy").json["recall"]["value"] == 0
-        place = {"index": 0, "channel": 1, "start_s": 0, "end_s": 2}
+        place = {"file_id": 0, "channel": 1, "start_s": 0, "end_s": 2}
         assert ask("/api/similar", **place).json["windows"] == []

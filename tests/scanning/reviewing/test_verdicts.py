@@ -11,7 +11,7 @@ import pytest
 import stenella
 from stenella import StenellaError
 from stenella.labels import load_dataset
-from stenella.reviewing.judging import Judging
+from stenella.reviewing.session import ReviewSession
 
 pytestmark = pytest.mark.usefixtures("visits")
 
@@ -26,10 +26,10 @@ def hourly(presence, label, column="minutes_positive"):
 
 
 def judged(result, *verdicts):
-    judging = Judging(result, "Ada")
+    session = ReviewSession(result, "Ada")
     for number, (verdict, *species) in enumerate(map(str.split, verdicts), 1):
-        judging.judge_encounter(number, verdict, species)
-    return judging
+        session.judge_encounter(number, verdict, species)
+    return session
 
 
 def test_verdicts_stand_beside_the_models_labels_with_reviewer_and_time(scan):
@@ -61,19 +61,19 @@ def test_a_species_that_the_model_does_not_know_gets_no_zeros(scan):
 
 
 def test_undo_brings_back_the_verdict_before_and_only_takes_ones_own(scan):
-    judging = judged(scan(), "accepted")
-    judging.judge_encounter(1, "rejected")
-    assert not Judging(judging.scan, "Bo").undo("encounter")
+    session = judged(scan(), "accepted")
+    session.judge_encounter(1, "rejected")
+    assert not ReviewSession(session.scan, "Bo").undo("encounter")
     for left in ("accepted", ""):
-        assert judging.undo("encounter")
-        assert published(judging.scan.folder, "encounters")["verdict"][0] == left
-    assert not judging.undo("encounter")
+        assert session.undo("encounter")
+        assert published(session.scan.folder, "encounters")["verdict"][0] == left
+    assert not session.undo("encounter")
 
 
 @pytest.mark.parametrize("name", ["background", "Unknown", "any", " "])
 def test_words_that_are_no_species_cannot_be_confirmed(scan, name):
     with pytest.raises(StenellaError, match="species"):
-        Judging(scan(), "Ada").judge_encounter(1, "confirmed", [name])
+        ReviewSession(scan(), "Ada").judge_encounter(1, "confirmed", [name])
 
 
 def test_verdicts_survive_new_files_a_new_threshold_and_a_new_model(scan, record, model):
@@ -125,10 +125,10 @@ def test_verdicts_of_a_newer_format_are_refused(scan):
 
 def test_the_report_says_at_which_sites_species_have_been_checked(scan, record):
     record("bay/b_20250601T000000Z.wav", 60, seed=7, low=range(10, 40, 2))
-    judging = judged(scan(report=True), "rejected", "confirmed orca", "accepted", "accepted")
-    first, second = judging.scan.encounters["site"].unique()
-    stenella.review(judging.scan.folder, serve=False)
-    text = " ".join((judging.scan.folder / "report.html").read_text(encoding="utf-8").split())
+    session = judged(scan(report=True), "rejected", "confirmed orca", "accepted", "accepted")
+    first, second = session.scan.encounters["site"].unique()
+    stenella.review(session.scan.folder, serve=False)
+    text = " ".join((session.scan.folder / "report.html").read_text(encoding="utf-8").split())
     assert f"have been checked at {first} in 1 of 2 encounters" in text
     assert f"have not been checked at {second}." in text
     assert "found 3 encounters" in text
@@ -156,9 +156,9 @@ def test_acceptance_alone_teaches_a_detector_but_never_a_species(scan, record, t
 
 
 def test_a_later_verdict_overrules_what_an_earlier_one_taught(scan):
-    judging = judged(scan(), "confirmed low", "confirmed high")
-    judging.judge_encounter(1, "rejected")
-    assert taught(judging.scan.folder) == {"00": {"background"}, "01": {"high"}}
+    session = judged(scan(), "confirmed low", "confirmed high")
+    session.judge_encounter(1, "rejected")
+    assert taught(session.scan.folder) == {"00": {"background"}, "01": {"high"}}
 
 
 def test_a_scan_with_no_verdicts_is_not_training_data(scan):
@@ -187,9 +187,9 @@ def test_moved_recordings_are_asked_for_and_then_found_by_all_commands(scan, rec
 
 
 def test_a_scan_that_misses_accepted_encounters_says_how_many(scan):
-    judging = judged(scan(), "accepted", "accepted", "accepted")
-    judging.judge_encounter(2, "confirmed", ["low"])
-    judging.judge_encounter(3, "rejected")
+    session = judged(scan(), "accepted", "accepted", "accepted")
+    session.judge_encounter(2, "confirmed", ["low"])
+    session.judge_encounter(3, "rejected")
     assert scan().summary["notes"] == []
     missed = scan(skip_start_s=45, report=True)
     assert "no longer finds: 2 " in missed.summary["notes"][0]

@@ -1,0 +1,118 @@
+"""From one recorder's detections to encounters. Pure functions of arrays."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from stenella._typing import Bools, Floats, Ints
+from stenella.analysis.bouts import (
+    count_fillable,
+    fewest_to_fill,
+    fills_recording,
+    find_bouts,
+    separate,
+    slot_hops,
+)
+from stenella.errors import StenellaError
+from stenella.intervals import merge_spans
+from stenella.model.card import USUAL_FALSE_RATE
+
+RULES = ("density", "cetusid")
+DEFAULT_GAP_S = 900.0
+DEFAULT_FALSE_RATE = USUAL_FALSE_RATE
+_FALSE_RATES = (1e-6, 0.2)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rule:
+    """How detections make encounters. `length_s` and `hop_s` are those of the model's windows.
+
+    `density` wants more separate detections than a `false_rate` share of stray windows would give.
+    `cetusid` is the plain rule of Frainer et al. (2023): any two detections within the gap.
+    `fillable` counts the short recordings of the whole scan, if it has more than the one recorder.
+    """
+
+    length_s: float
+    hop_s: float
+    gap_s: float = DEFAULT_GAP_S
+    name: str = "density"
+    false_rate: float = DEFAULT_FALSE_RATE
+    fillable: int = 0
+
+    def __post_init__(self) -> None:
+        low, high = _FALSE_RATES
+        if self.name not in RULES:
+            raise StenellaError(f"--rule must be {' or '.join(RULES)}, not {self.name!r}")
+        if not 0 <= self.gap_s < np.inf:
+            raise StenellaError(f"--gap must be 0 minutes or more, not {self.gap_s / 60:g}")
+        if not low <= self.false_rate <= high:
+            raise StenellaError(f"--false-rate must be from {low:g} to {high:g}")
+
+    @property
+    def slot(self) -> int:
+        return slot_hops(self.length_s, self.hop_s)
+
+    def windows_in(self, lengths_s: Floats) -> Floats:
+        return (lengths_s - self.length_s) / self.hop_s + 1
+
+
+def find_encounters(
+    starts_s: Floats, effort_s: Floats, rule: Rule, *, channels: Ints | None = None
+) -> Ints:
+    """The encounter of each detected window, counted from 0, or -1 for a window in none.
+
+    Args:
+        starts_s: When the windows start, rising, in seconds on the recorder's clock.
+        effort_s: The recorded stretches, (stretches, 2), rising and not overlapping.
+        channels: Each window's channel. Evidence on one channel does not add to another's.
+    """
+    starts_s = np.asarray(starts_s, float)
+    member, founder = np.ones((2, len(starts_s)), bool)
+    if rule.name == "density":
+        channels = np.ones(len(starts_s), int) if channels is None else channels
+        stretches = merge_spans(np.asarray(effort_s, float), within_s=rule.length_s)
+        for channel in np.unique(channels):
+            own = channels == channel
+            member[own], founder[own] = _in_bouts(starts_s[own], stretches, rule)
+    if not member.any():
+        return np.full(len(starts_s), -1)
+
+    times_s = starts_s[member]
+    groups = np.cumsum(np.diff(times_s, prepend=-np.inf) > rule.gap_s + rule.length_s) - 1
+    firsts = times_s[np.flatnonzero(np.diff(groups, prepend=-1))]
+    lasts = times_s[np.flatnonzero(np.diff(groups, append=-1))]
+    real = (np.bincount(groups, founder[member]) > 0) & (lasts > firsts)
+    # Every detection between an encounter's first and last belongs to it.
+    begun = np.searchsorted(firsts[real], starts_s, "right")
+    return np.where(begun > np.searchsorted(lasts[real], starts_s), begun - 1, -1)
+
+
+def recorded_s(times_s: Floats, effort_s: Floats) -> Floats:
+    """How much had been recorded by each time."""
+    lengths_s = effort_s[:, 1] - effort_s[:, 0]
+    span = np.maximum(0, np.searchsorted(effort_s[:, 0], times_s, "right") - 1)
+    before_s = (np.cumsum(lengths_s) - lengths_s)[span]
+    return before_s + np.clip(times_s - effort_s[span, 0], 0, lengths_s[span])
+
+
+def _in_bouts(starts_s: Floats, stretches: Floats, rule: Rule) -> tuple[Bools, Bools]:
+    """For the windows of one channel: whether each is in a bout, and in a founding one."""
+    picked = separate((starts_s - starts_s[0]) / rule.hop_s, rule.slot)
+    times_s = starts_s[picked]
+    member, founder = find_bouts(
+        recorded_s(times_s, stretches) / rule.hop_s,
+        times_s,
+        slot=rule.slot,
+        hop_s=rule.hop_s,
+        gap_s=rule.gap_s + rule.length_s + rule.slot * rule.hop_s,
+        false_rate=rule.false_rate,
+    )
+    stretch = np.maximum(0, np.searchsorted(stretches[:, 0], starts_s, "right") - 1)
+    possible = rule.windows_in(stretches[:, 1] - stretches[:, 0])
+    fillable = max(rule.fillable, count_fillable(possible, rule.slot))
+    fewest = fewest_to_fill(fillable, rule.false_rate)
+    counts = (np.bincount(part, minlength=len(stretches)) for part in (stretch, stretch[picked]))
+    full = fills_recording(next(counts), next(counts), possible, fewest=fewest)[stretch]
+    owner = np.cumsum(picked) - 1
+    founder = founder[owner] | full
+    return member[owner] | (full & ~np.isin(stretch, stretch[member[owner]])), founder

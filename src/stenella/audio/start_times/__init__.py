@@ -1,0 +1,1 @@
+"""When a recording began, from its log, header or name."""

@@ -1,0 +1,48 @@
+"""When a recording began and which recorder made it, from the most trusted source."""
+
+import re
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from stenella.audio.start_times.headers import audiomoth_stamp, guano_stamp
+from stenella.audio.start_times.names import NamedTime, time_in_name
+from stenella.audio.start_times.soundtrap import find_log, log_start_time
+from stenella.audio.start_times.zones import to_utc
+
+_UNIX_TIME = re.compile("[0-9A-Fa-f]{8}")
+
+
+class Origin(NamedTuple):
+    start_time: datetime | None
+    time_source: str
+    recorder: str
+    time_note: str
+
+
+def find_origin(path: Path, guano: bytes, tags: str, *, time_format: str | None) -> Origin:
+    """`guano` is the file's GUANO chunk; `tags` is the text of its comment and artist tags."""
+    stamp, moth = guano_stamp(guano), audiomoth_stamp(tags)
+    name = time_in_name(path.stem, time_format=time_format)
+    if moth.serial and _UNIX_TIME.fullmatch(path.stem):
+        name = NamedTime(datetime.fromtimestamp(int(path.stem, 16), UTC), "")
+    log = find_log(path)
+    logged = log_start_time(log, near=name.time) if log else None
+    source, time = _most_trusted(
+        soundtrap_log=logged, guano=stamp.time, audiomoth_comment=moth.time, file_name=name.time
+    )
+    recorder = stamp.serial or moth.serial or name.rest or "unnamed"
+    note = f"{log.name} gives no clear start time" if log and not logged else ""
+    return Origin(time and to_utc(time), source, recorder, note)
+
+
+def _most_trusted(**times: datetime | None) -> tuple[str, datetime | None]:
+    """The first time given. If it has no zone, a source with the same clock may lend one."""
+    given = [(source, time) for source, time in times.items() if time]
+    if not given:
+        return "none", None
+    source, best = given[0]
+    for _, other in given[1:]:
+        if not best.tzinfo and abs(other.replace(tzinfo=None) - best).total_seconds() < 60:
+            best = best.replace(tzinfo=other.tzinfo)
+    return source, best

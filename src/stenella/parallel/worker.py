@@ -1,0 +1,28 @@
+"""The program that a worker process runs: pickled calls come in, pickled results go out."""
+
+import os
+import pickle
+import sys
+from contextlib import suppress
+from typing import Any
+
+from stenella.errors import StenellaError
+
+
+def serve() -> None:
+    """Answer calls until the parent closes the pipe, which it also does by dying."""
+    calls, answers = sys.stdin.buffer, os.fdopen(os.dup(1), "wb", buffering=1 << 16)
+    os.dup2(2, 1)  # some decoders print, which would garble the answers
+    function: Any = None
+    answer = None  # the first answer only says that this worker is ready
+    with suppress(EOFError, OSError, pickle.UnpicklingError):
+        while True:
+            pickle.dump(answer, answers)
+            answers.flush()
+            new_function, batch = pickle.load(calls)
+            function = new_function or function
+            try:
+                answer = function(batch)
+            except StenellaError as error:
+                answer = error
+    os._exit(0)  # an ordinary exit would complain about the broken pipe

@@ -1,9 +1,0 @@
-from .encounters import Rule as Rule
-from .encounters import find_encounters as find_encounters
-from .result import ScanResult as ScanResult
-from .result import load_scan as load_scan
-from .scoring import estimate_scan_s as estimate_scan_s
-from .survey import Survey as Survey
-from .survey import survey_recordings as survey_recordings
-from .times import parse_times as parse_times
-from .votes import vote as vote

@@ -1,0 +1,1 @@
+"""Embeddings of a scan, and search by sound."""

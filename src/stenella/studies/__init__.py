@@ -1,0 +1,1 @@
+"""Grids of recipes, compared on the same folds."""

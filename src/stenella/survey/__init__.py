@@ -1,0 +1,1 @@
+"""What recordings hold, from their headers: recorders, sites, deployments and duty cycles."""

@@ -1,0 +1,50 @@
+"""Comparing and listing what people type."""
+
+import os
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+
+_CONTROL = re.compile(r"\x1b\[[\d;]*m|[\x00-\x1f\x7f\u200b\ufeff]")
+
+
+def printable(name: str | Path) -> str:
+    """A file's name as text that a UTF-8 table can hold, whatever bytes the system allowed."""
+    return os.fspath(name).encode("utf-8", "backslashreplace").decode("utf-8")
+
+
+def clean_text(text: str) -> str:
+    """`text` on one line, with single spaces, no control codes and its accents stored one way."""
+    return " ".join(_CONTROL.sub(" ", unicodedata.normalize("NFC", printable(text))).split())
+
+
+def fold(text: str) -> str:
+    """What two spellings share if they differ only in letter case, spaces or Unicode form."""
+    return unicodedata.normalize("NFKC", clean_text(text)).casefold()
+
+
+def column_key(name: str) -> str:
+    """What `start_s`, `Start (s)` and R's `Start..s.` share."""
+    return re.sub(r"[\W_]", "", fold(name))
+
+
+def format_list(names: Iterable[object], *, limit: int = 3) -> str:
+    """The first few distinct names, and how many more there are."""
+    distinct = list(dict.fromkeys(clean_text(str(name)) for name in names))
+    more = f" and {len(distinct) - limit} more" if len(distinct) > limit else ""
+    return ", ".join(distinct[:limit]) + more
+
+
+def counted(count: int, noun: str) -> str:
+    """As in "1 row" and "2 rows"."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def one_spelling(texts: Iterable[str]) -> list[str]:
+    """Replace spellings that differ only in letter case or a full stop with the commonest."""
+    texts = list(texts)
+    keys = {text: fold(text).removesuffix(".") for text, _ in Counter(texts).most_common()}
+    best = {key: text for text, key in reversed(keys.items())}
+    return [best[keys[text]] for text in texts]

@@ -1,0 +1,1 @@
+"""From annotations to the examples that a model learns from."""

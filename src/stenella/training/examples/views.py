@@ -1,0 +1,196 @@
+"""Views: windows of audio as a network is to hear them, plain or augmented.
+
+A view is a small description that always renders to the same samples, so it can be a cache key.
+"""
+
+import math
+import os
+import zlib
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+import numpy as np
+import pandas as pd
+
+from stenella._typing import Floats
+from stenella.audio import Recording, Sound, margin_s, read_sound
+from stenella.features import FrontEnd
+from stenella.simulation import calibration_tones, mix, rough_sea
+
+_WHOLE_FILE_FRAMES = 1 << 22  # shorter files are decoded once and kept while their views render
+_TONES_CHANCE = 0.05  # they open every file of some recorders, so one mistake would be many
+_SMEARED_BINS = 4
+_NOISE_BANK_SAMPLES = 1 << 24
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """At most one window of one channel."""
+
+    recording: Recording
+    channel: int
+    start_s: float
+    end_s: float
+
+
+@dataclass(frozen=True)
+class View:
+    """An excerpt with changes. With no excerpt, `duration_s` of simulated sea noise.
+
+    With `snr_db`, `noise` is added, or simulated sea noise if there is none. `placed` puts a short
+    excerpt once into that noise, as a scan meets it, instead of padding it. `heard_hz` removes
+    what a slower recorder would miss. With `noise_share`, the two are instead blended at the levels
+    that they were recorded at. `sigma` degrades the recording with white noise, and `level` is the
+    RMS of simulated noise that stands alone. `smeared` leaves only what is steady.
+    """
+
+    excerpt: Excerpt | None
+    seed: int = 0
+    snr_db: float | None = None
+    noise: Excerpt | None = None
+    placed: bool = False
+    heard_hz: float = math.inf
+    duration_s: float = math.inf
+    noise_share: float = 0.0
+    sigma: float = 0.0
+    level: float = 1.0
+    smeared: bool = False
+
+
+def excerpts_of(windows: pd.DataFrame) -> list[Excerpt]:
+    columns = (windows[name] for name in ("recording", "channel", "start_s", "end_s"))
+    return [Excerpt(*values) for values in zip(*columns, strict=True)]
+
+
+def view_features(view: View, front_end: FrontEnd) -> Floats:
+    """What `front_end` makes of `view`. A plain view gets what a scan of those samples gets."""
+    rng = np.random.default_rng(view.seed)
+    rate, length = front_end.windows.sample_rate, front_end.window_samples
+    heard_hz = math.inf
+    if view.excerpt is None:
+        samples = rough_sea(rng, min(view.duration_s, front_end.windows.length_s), rate)
+        if rng.random() < _TONES_CHANCE:
+            tones = calibration_tones(rng, len(samples) / rate + 2, rate)
+            samples = mix(
+                tones[rng.integers(2 * rate) :][: len(samples)], samples, rng.uniform(10, 40)
+            )
+        samples = samples * np.float32(view.level)
+    else:
+        source_rate = view.excerpt.recording.sample_rate
+        heard_hz = source_rate / 2
+        if view.snr_db is None and not (view.noise_share or view.sigma):
+            rate = front_end.working_rate(source_rate)
+        samples = _filled(view.excerpt, rate, front_end.windows.length_s)
+    if view.smeared:
+        samples = _smeared(samples, rng)
+    if view.sigma:
+        samples, heard_hz = samples + view.sigma * _white(view, len(samples), rate), math.inf
+    if view.snr_db is not None:
+        noise = _noise(view.noise, rng, rate, length)
+        samples = _in_noise(samples, noise, view.snr_db, rng if view.placed else None, front_end)
+    elif view.noise_share:
+        samples = front_end.pad(samples, length)[:length]
+        # Simulated noise has no level of its own, so it takes the call's.
+        noise = _noise(view.noise, rng, rate, length) * (1 if view.noise else samples.std())
+        samples = (1 - view.noise_share) * samples + view.noise_share * noise
+    if view.snr_db is not None or view.noise_share:
+        heard_hz = max(heard_hz, view.noise.recording.sample_rate / 2 if view.noise else math.inf)
+    sound = Sound(samples, rate)
+    if 2 * view.heard_hz < rate and not (front_end.whitened or view.sigma):
+        sound = sound.at_rate(round(2 * view.heard_hz))
+    return front_end.first_features(sound, heard_hz=min(heard_hz, view.heard_hz))
+
+
+def degraded(views: Iterable[View], sigma: float) -> list[View]:
+    return [replace(view, sigma=sigma) if sigma else view for view in views]
+
+
+def _smeared(samples: Floats, rng: np.random.Generator) -> Floats:
+    """The same spectrum, with each narrow band moved in time by chance.
+
+    Calls dissolve into noise, while hiss, hum and a recorder's own tones stay as they were.
+    """
+    if not len(samples):
+        return samples
+    spectrum = np.fft.rfft(samples)
+    delays = rng.random(len(spectrum) // _SMEARED_BINS + 1).repeat(_SMEARED_BINS)
+    turns = np.cumsum(delays[: len(spectrum)]) - delays[0]
+    return np.fft.irfft(spectrum * np.exp(-2j * np.pi * turns), len(samples)).astype(np.float32)
+
+
+def _white(view: View, count: int, rate: int) -> Floats:
+    """Noise of unit deviation that belongs to the recording, so overlapping windows share it."""
+    first, owner = 0, [view.seed]
+    if excerpt := view.excerpt:
+        first = round(excerpt.start_s * rate)
+        owner = [zlib.crc32(os.fsencode(excerpt.recording.path.name)), excerpt.channel]
+    seconds = [
+        np.random.default_rng([*owner, second]).standard_normal(rate, np.float32)
+        for second in range(first // rate, (first + count) // rate + 1)
+    ]
+    return np.concatenate(seconds)[first % rate :][:count]
+
+
+def _in_noise(
+    samples: Floats,
+    noise: Floats,
+    snr_db: float,
+    placing: np.random.Generator | None,
+    front_end: FrontEnd,
+) -> Floats:
+    spare = len(noise) - len(samples)
+    if placing is None or spare <= 0 or not len(samples):
+        return mix(front_end.pad(samples, len(noise))[: len(noise)], noise, snr_db)
+    before = int(placing.integers(spare + 1))
+    placed = np.pad(samples - samples.mean(), (before, spare - before))
+    # The ratio is that while the excerpt lasts, not that of the whole window.
+    return mix(placed, noise, snr_db + 10 * math.log10(len(samples) / len(noise)))
+
+
+def _noise(excerpt: Excerpt | None, rng: np.random.Generator, rate: int, length: int) -> Floats:
+    if excerpt is not None:
+        return np.resize(_filled(excerpt, rate, length / rate), length)
+    number = int(rng.integers(np.clip(_NOISE_BANK_SAMPLES // length, 8, 256)))
+    return np.roll(_banked_noise(number, rate, length), rng.integers(length))
+
+
+@lru_cache(maxsize=256)
+def _banked_noise(number: int, rate: int, length: int) -> Floats:
+    return np.resize(rough_sea(np.random.default_rng([1, number]), length / rate, rate), length)
+
+
+def _filled(excerpt: Excerpt, rate: int, length_s: float) -> Floats:
+    """The excerpt's samples, mirrored to fill a window if they are a short cut from a long file.
+
+    Only background is cut so short. Looping it would leave seams, which a head would take for the
+    sign of background, and then miss in a scan.
+    """
+    samples = _read(excerpt, rate)
+    if excerpt.recording.duration_s < length_s or not len(samples):
+        return samples
+    return np.pad(samples, (0, max(0, round(length_s * rate) - len(samples))), mode="reflect")
+
+
+def _read(excerpt: Excerpt, rate: int) -> Floats:
+    recording = excerpt.recording
+    first_s, last_s = 0, math.ceil(recording.duration_s)
+    if recording.frames * max(1, rate / recording.sample_rate) > _WHOLE_FILE_FRAMES:
+        # Pieces of a few seconds, so that a window's copies and neighbours find it decoded.
+        margin = margin_s(recording.sample_rate, rate)
+        first_s = max(0, int(excerpt.start_s) // 4 * 4 - margin)
+        last_s = math.ceil(excerpt.end_s / 4) * 4 + margin
+    sound = _decoded(recording, excerpt.channel, first_s, last_s, rate)
+    start, end = (round(time_s * rate) - sound.first for time_s in (excerpt.start_s, excerpt.end_s))
+    return sound.samples[start:end]
+
+
+@lru_cache(maxsize=48)
+def _decoded(recording: Recording, channel: int, first_s: int, last_s: int, rate: int) -> Sound:
+    return read_sound(recording, channel=channel, start_s=first_s, end_s=last_s).at_rate(rate)
+
+
+def forget_audio() -> None:
+    """Free decoded audio, which may also be out of date by the next run."""
+    _decoded.cache_clear()
+    _banked_noise.cache_clear()
