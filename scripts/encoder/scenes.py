@@ -40,11 +40,11 @@ def scene_pictures(seed: int) -> np.ndarray:
     hiss = sim.wind(rng, SCENE_S, _RATE) if rng.random() < 0.7 else _noise(rng)
     clear = sim.mix(clear, hiss, rng.uniform(12, 35))
     faint = sim.mix(_propagated(rng, clear, 0.3), _noise(rng), rng.uniform(3, 20))
-    clear_hz = _heard_hz(rng, top_hz, 0.3)
-    faint_hz = min(clear_hz, _heard_hz(rng, top_hz, 0.1))
+    clear_hz = _recorded_hz(rng, top_hz, 0.3)
+    faint_hz = min(clear_hz, _recorded_hz(rng, top_hz, 0.1))
     pictures = [
-        FRONT_END.first_features(Sound(clear, _RATE), heard_hz=clear_hz),
-        FRONT_END.first_features(Sound(faint, _RATE), heard_hz=faint_hz),
+        FRONT_END.first_features(Sound(clear, _RATE), recorded_hz=clear_hz),
+        FRONT_END.first_features(Sound(faint, _RATE), recorded_hz=faint_hz),
     ]
     return np.rint(np.concatenate(pictures) * 255).astype(np.uint8)
 
@@ -69,7 +69,7 @@ def _propagated(rng: Generator, samples: Floats, chance: float) -> Floats:
     return sim.propagate(rng, samples, _RATE)[:_LENGTH] if rng.random() < chance else samples
 
 
-def _heard_hz(rng: Generator, top_hz: float, chance: float) -> float:
+def _recorded_hz(rng: Generator, top_hz: float, chance: float) -> float:
     """By `chance`, the limit of a slower recorder, though never one that would lose the calls."""
     slowest_hz = min(max(1.3 * top_hz, 600), _RATE / 2)
     return round(log_uniform(rng, slowest_hz, _RATE / 2) if rng.random() < chance else _RATE, -2)

@@ -20,14 +20,14 @@ def clean_text(text: str) -> str:
     return " ".join(_CONTROL.sub(" ", unicodedata.normalize("NFC", printable(text))).split())
 
 
-def fold(text: str) -> str:
-    """What two spellings share if they differ only in letter case, spaces or Unicode form."""
+def text_key(text: str) -> str:
+    """A key for comparing text whatever its letter case, spacing and Unicode form."""
     return unicodedata.normalize("NFKC", clean_text(text)).casefold()
 
 
 def column_key(name: str) -> str:
     """What `start_s`, `Start (s)` and R's `Start..s.` share."""
-    return re.sub(r"[\W_]", "", fold(name))
+    return re.sub(r"[\W_]", "", text_key(name))
 
 
 def format_list(names: Iterable[object], *, limit: int = 3) -> str:
@@ -45,6 +45,6 @@ def counted(count: int, noun: str) -> str:
 def one_spelling(texts: Iterable[str]) -> list[str]:
     """Replace spellings that differ only in letter case or a full stop with the commonest."""
     texts = list(texts)
-    keys = {text: fold(text).removesuffix(".") for text, _ in Counter(texts).most_common()}
+    keys = {text: text_key(text).removesuffix(".") for text, _ in Counter(texts).most_common()}
     best = {key: text for text, key in reversed(keys.items())}
     return [best[keys[text]] for text in texts]

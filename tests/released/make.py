@@ -12,9 +12,9 @@ from pathlib import Path
 from unittest import mock
 
 import recordings
+from stenella.reviewing.judging import Judging
 
 import stenella
-from stenella.reviewing.judging import Judging
 
 STORED = Path(__file__).absolute().parent / "0.1.0"
 VERDICTS = {

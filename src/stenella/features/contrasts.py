@@ -1,6 +1,6 @@
 """A few numbers that say how much in a whitened picture is tonal or broadband, and where.
 
-They cost almost nothing, and stand in for a network where a first stage needs no more.
+They cost almost nothing, so a first stage can use them in place of a network's embedding.
 """
 
 import numpy as np

@@ -22,7 +22,7 @@ def magnitude_picture(samples: Floats, picture: Picture) -> Floats:
 def phase_picture(samples: Floats, picture: Picture) -> Floats:
     """The phase derivative in twilight, as bright as the log magnitude, (3, height, width).
 
-    It is coloured before it is resized, since a mean of angles near -pi and pi is no angle.
+    It is coloured before it is resized, since averaging angles near -pi and pi would give 0.
     """
     spectra = centred_stft(samples, picture)
     colours = _coloured(phase_derivative(spectra) / (2 * np.pi) + 0.5, "twilight")

@@ -17,7 +17,7 @@ from stenella.features.whitened import band_levels, whiten
 
 _MAX_WINDOW_SAMPLES = 1 << 23
 _MAX_COLUMNS = 4 * MAX_PICTURE_PX
-_TAIL_SHARE = 0.25  # of a hop: a shorter remainder at the end earns no window of its own
+_TAIL_SHARE = 0.25  # of a hop; a shorter remainder at the end gets no window of its own
 _MIN_FFT = 16
 
 
@@ -82,25 +82,29 @@ class FrontEnd(Settings):
         return starts * column / rate
 
     def features(
-        self, sound: Sound, starts_s: Floats, *, heard_hz: float | None = None
+        self, sound: Sound, starts_s: Floats, *, recorded_hz: float | None = None
     ) -> Iterator[Floats]:
         """Yield the features of each window, for rising `starts_s` from the recording's start.
 
-        `heard_hz` is the highest frequency that was recorded, for sound that has been upsampled.
+        `recorded_hz` is the highest frequency that was recorded, for sound that has been upsampled.
         """
         if not len(starts_s):
             return
         rate, length_s = sound.sample_rate, self.windows.length_s
         margin = margin_s(rate, self.working_rate(rate)) + 1
-        # Only what lies around the windows is resampled: a first stage leaves few of them.
+        # Resample only the audio around the windows, since a first stage passes few of them on.
         apart = np.flatnonzero(np.diff(starts_s) > length_s + 2 * margin)
-        for some_s in np.split(starts_s, apart + 1):
-            part = sound.excerpt(some_s[0], some_s[-1] + length_s, margin_s=margin)
-            yield from self._features(part, some_s, heard_hz)
+        for group_s in np.split(starts_s, apart + 1):
+            part = sound.excerpt(group_s[0], group_s[-1] + length_s, margin_s=margin)
+            yield from self._features(part, group_s, recorded_hz)
 
-    def _features(self, sound: Sound, starts_s: Floats, heard_hz: float | None) -> Iterator[Floats]:
+    def _features(
+        self, sound: Sound, starts_s: Floats, recorded_hz: float | None
+    ) -> Iterator[Floats]:
         shrink = self._shrink(sound.sample_rate)
-        heard_hz = min(heard_hz or np.inf, sound.sample_rate / 2, self.windows.sample_rate / 2)
+        recorded_hz = min(
+            recorded_hz or np.inf, sound.sample_rate / 2, self.windows.sample_rate / 2
+        )
         column, length = self._column_samples // shrink, self.window_samples // shrink
         sound = sound.at_rate(self.working_rate(sound.sample_rate))
         starts = np.rint(starts_s * sound.sample_rate / column).astype(int) * column - sound.first
@@ -113,14 +117,14 @@ class FrontEnd(Settings):
 
                 yield window_features(samples, self.picture, sound.sample_rate)
                 continue
-            bank = filter_bank(self.picture, self.windows.sample_rate, heard_hz)
+            bank = filter_bank(self.picture, self.windows.sample_rate, recorded_hz)
             levels = band_levels(samples, self.picture, bank, shrink=shrink)
             yield from whiten(levels, (run - run[0]) // column, self.columns, self.picture)
 
-    def first_features(self, sound: Sound, *, heard_hz: float | None = None) -> Floats:
+    def first_features(self, sound: Sound, *, recorded_hz: float | None = None) -> Floats:
         """The features of the window at the start of `sound`."""
         start_s = np.array([sound.first / sound.sample_rate])
-        return next(self.features(sound, start_s, heard_hz=heard_hz))
+        return next(self.features(sound, start_s, recorded_hz=recorded_hz))
 
     def pad(self, samples: Floats, length: int) -> Floats:
         """Bring audio that is too short for a window up to `length`."""
@@ -143,10 +147,11 @@ class FrontEnd(Settings):
         return self.whitened and not self.band_pass.enabled
 
     def _shrink(self, source_rate: int) -> Fraction:
-        """How many times the rate can be halved, frames and all, and still hold the source.
+        """The power of two by which the rate, FFT size and hop are all divided for this source.
 
-        The picture stays the same, and a 48 kHz file is not upsampled for a 96 kHz model. Where
-        frames barely overlap, doubling them is likewise cheaper than halving the source.
+        The picture stays the same, and a 48 kHz file is not upsampled for a 96 kHz model. It is 1/2
+        for a source at twice the rate if frames barely overlap: longer FFTs then cost less than
+        resampling.
         """
         rate, n_fft = self.windows.sample_rate, self.picture.n_fft
         if self._shares_frames and source_rate == 2 * rate and self.picture.frame_hop > 0.9 * n_fft:

@@ -1,12 +1,11 @@
 """The 85 cepstral and spectral features of Makropoulos et al., as librosa defines them."""
 
-from functools import cache
-
 import numpy as np
 import scipy.fft
 from numpy.lib.stride_tricks import sliding_window_view
 
 from stenella._typing import Floats
+from stenella.features.bands import slaney_weights
 from stenella.features.settings import Picture
 from stenella.features.stft import centred_stft, decibels
 
@@ -14,8 +13,6 @@ _COEFFICIENTS = 20
 _MEL_BANDS = 128
 _ROLL_OFF = 0.85
 _ZERO = 1e-10
-# Slaney's mel scale: 15 even steps up to 1 kHz, then 27 for each factor of 6.4.
-_BREAK_HZ, _BREAK_MEL, _LOG_STEP = 1000.0, 15.0, np.log(6.4) / 27
 
 
 def mfcc_features(samples: Floats, picture: Picture, sample_rate: int) -> Floats:
@@ -33,23 +30,9 @@ def mfcc_features(samples: Floats, picture: Picture, sample_rate: int) -> Floats
 
 
 def _cepstra(magnitudes: Floats, picture: Picture, sample_rate: int) -> Floats:
-    power = np.square(magnitudes) @ _mel_weights(picture.n_fft, sample_rate)
+    power = np.square(magnitudes) @ slaney_weights(_MEL_BANDS, picture.n_fft, sample_rate)
     levels_db = decibels(power, range_db=picture.range_db)
     return scipy.fft.dct(levels_db, norm="ortho")[:, :_COEFFICIENTS]
-
-
-@cache
-def _mel_weights(n_fft: int, sample_rate: int) -> Floats:
-    """Triangles of equal area, (bins, bands)."""
-    top = sample_rate / 2 / _BREAK_HZ
-    top_mel = _BREAK_MEL * top if top < 1 else _BREAK_MEL + np.log(top) / _LOG_STEP
-    mels = np.linspace(0, top_mel, _MEL_BANDS + 2)
-    ratios = np.where(mels < _BREAK_MEL, mels / _BREAK_MEL, np.exp(_LOG_STEP * (mels - _BREAK_MEL)))
-    edges_hz = _BREAK_HZ * ratios
-    low, centre, high = edges_hz[:-2], edges_hz[1:-1], edges_hz[2:]
-    bins_hz = np.fft.rfftfreq(n_fft, 1 / sample_rate)[:, None]
-    slopes = np.minimum((bins_hz - low) / (centre - low), (high - bins_hz) / (high - centre))
-    return (np.maximum(0, slopes) * 2 / (high - low)).astype(np.float32)
 
 
 def _spectral_shape(magnitudes: Floats, bins_hz: Floats) -> tuple[Floats, Floats, Floats]:

@@ -26,7 +26,7 @@ class Windows(Settings):
     @model_validator(mode="after")
     def _leave_no_gaps(self) -> Self:
         if self.hop_s > self.length_s:
-            raise ValueError("hop_s must not exceed length_s, or some audio is never heard")
+            raise ValueError("hop_s must not exceed length_s, or some audio is never scored")
         return self
 
 

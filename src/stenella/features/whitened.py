@@ -16,7 +16,7 @@ from stenella.features.stft import frame_count, remove_offset, stft_pieces
 _SILENCE = np.float32(1e-30)
 _PIECE_PIXELS = 1 << 17
 _FLOOR_COLUMNS = 96  # enough for a steady quantile; sorting more only costs time
-_DEPTH_DB = 90.0  # further than this below the loudest band lies only rounding error
+_DEPTH_DB = 90.0  # levels further than this below the loudest band are only rounding error
 
 
 def band_levels(
@@ -54,22 +54,22 @@ def whiten(levels: Floats, firsts: Ints, columns: int, picture: Picture) -> Iter
     sample rate could not hold stay 0.
     """
     rows, step = levels.shape[1], 1 + _PIECE_PIXELS // (picture.height * columns)
-    for some in np.split(firsts, range(step, len(firsts), step)):
-        images = np.zeros((len(some), 1, picture.height, columns), np.float32)
+    for batch in np.split(firsts, range(step, len(firsts), step)):
+        images = np.zeros((len(batch), 1, picture.height, columns), np.float32)
         if rows:
-            upright = np.ascontiguousarray(levels[some[0] : some[-1] + columns].T[::-1])
-            heard = images[:, 0, picture.height - rows :]
-            np.stack([upright[:, first : first + columns] for first in some - some[0]], out=heard)
-            heard -= _floors(heard, picture)[:, :, None]
-            np.clip(heard, 0, 1, out=heard)
+            upright = np.ascontiguousarray(levels[batch[0] : batch[-1] + columns].T[::-1])
+            recorded = images[:, 0, picture.height - rows :]
+            np.stack([upright[:, at : at + columns] for at in batch - batch[0]], out=recorded)
+            recorded -= _floors(recorded, picture)[:, :, None]
+            np.clip(recorded, 0, 1, out=recorded)
         yield from images
 
 
 def _floors(windows: Floats, picture: Picture) -> Floats:
-    """(windows, rows, columns) to (windows, rows)."""
+    """The noise floor of each row: (windows, rows, columns) to (windows, rows)."""
     ranked = np.sort(windows[:, :, :: max(1, windows.shape[2] // _FLOOR_COLUMNS)])
     depth = np.float32(_DEPTH_DB / picture.range_db)
-    # Padding and dropouts rank first. Counting them would sink the floor and light up all the rest.
+    # Skip the silent columns of padding and dropouts, which would make the floor far too low.
     loudest = ranked.max(axis=1)
     silent = np.count_nonzero(loudest < loudest[:, -1:] - depth, axis=1)
     ranks = silent + (picture.floor_quantile * (ranked.shape[2] - silent)).astype(int)

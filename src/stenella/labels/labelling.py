@@ -11,7 +11,7 @@ from stenella.formats.numbers import is_number
 from stenella.formats.table import Table
 from stenella.labels.annotation import Annotation
 from stenella.labels.options import LEAVE_OUT, LabelOptions
-from stenella.text import clean_text, column_key, counted, fold, format_list
+from stenella.text import clean_text, column_key, counted, format_list, text_key
 from stenella.vocabulary import ANY, BACKGROUND, MIXED, UNKNOWN
 
 _USUAL_COLUMNS = ("label", "species", "common name", "annotation", "class", "tags")
@@ -31,7 +31,7 @@ class Labeller:
 
     def __init__(self, options: LabelOptions) -> None:
         self.options = options
-        self._map = {fold(value): label for value, label in options.label_map.items()}
+        self._map = {text_key(value): label for value, label in options.label_map.items()}
         self._values_seen: set[str] = set()
         self._patterns_used: set[str] = set()
         self._columns_chosen: list[str] = []
@@ -70,7 +70,7 @@ class Labeller:
                 f"Labels were read from the column {format_list(map(repr, self._columns_chosen))}; "
                 "--label-column names another."
             )
-        if unseen := [v for v in self.options.label_map if fold(v) not in self._values_seen]:
+        if unseen := [v for v in self.options.label_map if text_key(v) not in self._values_seen]:
             notes.append(
                 f"--map changed nothing for {format_list(map(repr, unseen))}: no row says that."
             )
@@ -78,7 +78,7 @@ class Labeller:
 
     def _own_column(self, table: Table, columns: Sequence[str], whole: bool) -> str | None:
         """The one column that holds a mapped value, else the one column of plain words."""
-        values = {name: set(map(fold, table.texts(name))) - {""} for name in columns}
+        values = {name: set(map(text_key, table.texts(name))) - {""} for name in columns}
         filled = [name for name in columns if values[name]]
         fitting = [name for name in filled if values[name] & self._map.keys()]
         if not fitting and (whole or "" in self._map or not filled):
@@ -96,20 +96,20 @@ class Labeller:
         return fitting[0]
 
     def _table_label(self, table: Path) -> str | None:
-        name = PurePosixPath(fold(table.absolute().as_posix()))
-        patterns = filter(fold, self.options.table_labels)
-        matching = [p for p in patterns if name.match(fold(p).replace("\\", "/"))]
+        name = PurePosixPath(text_key(table.absolute().as_posix()))
+        patterns = filter(text_key, self.options.table_labels)
+        matching = [p for p in patterns if name.match(text_key(p).replace("\\", "/"))]
         self._patterns_used.update(matching)
         return self.options.table_labels[matching[0]] if matching else None
 
     def _label(self, mark: Annotation, whole: str | None, table: Path | None) -> str:
-        value = fold(mark.label)
+        value = text_key(mark.label)
         self._values_seen.add(value)
         given = self._map.get(value, whole)
         if given is None and table and is_number(value) and not value.lstrip("+-").isdigit():
             raise LabelError(f"{mark.where}: {mark.label!r} is a score, not a label. {_ADVICE}")
         label = clean_text(mark.label if given is None else given)
-        key = fold(label).removesuffix(".")
+        key = text_key(label).removesuffix(".")
         if key in (ANY, MIXED):
             raise LabelError(
                 f"{mark.where}: the label {label!r} is reserved for results. "

@@ -10,7 +10,7 @@ from pathlib import Path, PureWindowsPath
 from stenella.audio import AudioError, Recording, check_time_format, open_recording
 from stenella.errors import StenellaError
 from stenella.paths import shared_start
-from stenella.text import fold, format_list, printable
+from stenella.text import format_list, printable, text_key
 
 
 class RecordingIndex:
@@ -29,7 +29,7 @@ class RecordingIndex:
     def add(self, path: Path, name: str) -> None:
         if path not in self.names:
             self.names[path] = printable(name)
-            self._by_stem[fold(path.stem)].append(path)
+            self._by_stem[text_key(path.stem)].append(path)
             insort(self._by_folder[path.parent], path)
 
     def open(self, path: Path) -> Recording | None:
@@ -51,11 +51,13 @@ class RecordingIndex:
 
     def named(self, written: str, table: Path) -> Path | None:
         """The recording that a table names, perhaps by its path on another computer."""
-        theirs = PureWindowsPath(fold(written))  # which reads both kinds of slash
+        theirs = PureWindowsPath(text_key(written))  # which reads both kinds of slash
         # The suffix may differ, since WAV files are often packed as FLAC after annotation.
         scores = {
             path: (
-                shared_start(map(fold, reversed(path.parent.parts)), reversed(theirs.parent.parts)),
+                shared_start(
+                    map(text_key, reversed(path.parent.parts)), reversed(theirs.parent.parts)
+                ),
                 shared_start(path.parent.parts, table.parent.parts),
                 path.suffix.casefold() == theirs.suffix,
             )
@@ -76,7 +78,7 @@ class RecordingIndex:
 
     def namesakes(self, table: Path) -> list[Path]:
         """The recordings that `by_stem` chooses from."""
-        name = fold(table.name)
+        name = text_key(table.name)
         stems = [name[: match.start()] for match in re.finditer(r"[\W_]", name)]
         return next(filter(None, map(self._by_stem.get, reversed(stems))), [])
 

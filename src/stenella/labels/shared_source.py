@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
-from stenella.text import column_key, fold
+from stenella.text import column_key, text_key
 
 # Words that name a kind of file or sound, and so tell no recording from another.
 _PIECE = "clip|part|piece|seg|segment|sel|selection|chunk|cut|call|whistle|click|song|sample|ch"
@@ -23,7 +23,7 @@ def shared_sources(stems: Sequence[str], labels: Sequence[str]) -> list[str | No
     A source is what is left of a name without its counter, if that identifies something:
     `tape3` in `tape3_001`, and `61025` in `6102500A`, but not `clip` in `clip_001`.
     """
-    names = [fold(stem) for stem in stems]
+    names = [text_key(stem) for stem in stems]
     heads = _without_counters(names, labels)
     codes = _code_prefixes({head or name for head, name in zip(heads, names, strict=True)})
     known = set(heads)

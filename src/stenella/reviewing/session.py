@@ -15,7 +15,7 @@ from stenella.reviewing.sample import draw_sample, load_sample
 from stenella.scanning import ScanResult
 from stenella.scanning.locator import RecordingLocator
 from stenella.scanning.windows import indexed
-from stenella.text import clean_text, fold
+from stenella.text import clean_text, text_key
 from stenella.vocabulary import ANY, BACKGROUND, MIXED, UNKNOWN
 
 _MOST_EXAMPLES = 40
@@ -118,14 +118,16 @@ class ReviewSession:
 
     def _spelt(self, species: Sequence[str]) -> list[str]:
         """Names that differ from known ones only in letter case take their spelling."""
-        known = {fold(name): name for name in reversed(self.species())}
+        known = {text_key(name): name for name in reversed(self.species())}
         names = [
-            known.setdefault(fold(name), clean_text(name)) for name in species if clean_text(name)
+            known.setdefault(text_key(name), clean_text(name))
+            for name in species
+            if clean_text(name)
         ]
         if not names:
             raise StenellaError("Name the species to confirm")
         for name in names:
-            if fold(name) in _NO_SPECIES:
+            if text_key(name) in _NO_SPECIES:
                 raise StenellaError(
                     f"“{name}” is not a species. Accept an animal that you cannot name, and "
                     "reject what is no animal."

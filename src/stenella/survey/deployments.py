@@ -14,7 +14,7 @@ from stenella.formats.dates import read_dates
 from stenella.formats.numbers import is_missing
 from stenella.formats.table import Table, read_table
 from stenella.paths import absolute, beside
-from stenella.text import clean_text, column_key, fold, format_list, one_spelling
+from stenella.text import clean_text, column_key, format_list, one_spelling, text_key
 
 _EDGES = {
     "start": "(?:deploy(?:ment)?)?(?:start|begin)|deploy(?:ed)?|deployment(?=date|time)|from",
@@ -124,7 +124,7 @@ def _zone_in_title(column: str | None) -> tzinfo | None:
 
 def _fits(name: str, pattern: str) -> bool:
     # Equality first, since brackets in a real folder's name are no pattern.
-    return fold(name) == fold(pattern) or fnmatchcase(fold(name), fold(pattern))
+    return text_key(name) == text_key(pattern) or fnmatchcase(text_key(name), text_key(pattern))
 
 
 def _filled(table: Table, name: str) -> list[str]:

@@ -7,7 +7,7 @@ from stenella.formats.table import find_header, read_table
 from stenella.labels.annotation import Annotation, read_annotations
 from stenella.labels.options import LabelOptions
 from stenella.labels.readers.manifest import FILE_COLUMNS
-from stenella.text import fold
+from stenella.text import text_key
 from stenella.vocabulary import BACKGROUND
 
 _REQUIRED = ("Start",), ("End",)
@@ -30,4 +30,4 @@ def read_cetusid(path: Path, root: Path, options: LabelOptions) -> list[Annotati
 def in_background_folder(path: Path, root: Path) -> bool:
     """Whether a file lies in a soundscape or background folder: `root`, or one below it."""
     folders = (root.name, *path.relative_to(root).parts[:-1])
-    return any(fold(name) in _BACKGROUND_FOLDERS for name in folders)
+    return any(text_key(name) in _BACKGROUND_FOLDERS for name in folders)

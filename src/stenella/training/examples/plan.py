@@ -151,7 +151,7 @@ def _simulated(windows: pd.DataFrame, recipe: Recipe) -> pd.DataFrame:
         narrow, short, wanted_hz = rng.random(3)
         if narrow < 0.3:
             wanted_hz = recipe.windows.sample_rate / 2 * 0.02**wanted_hz
-            view = replace(view, heard_hz=rates[np.abs(np.log(rates / wanted_hz)).argmin()])
+            view = replace(view, recorded_hz=rates[np.abs(np.log(rates / wanted_hz)).argmin()])
         if short < 0.2 and some_short:
             view = replace(view, duration_s=length_s * rng.uniform(0.2, 1))
         if not recipe.whitened:

@@ -39,7 +39,7 @@ class View:
     """An excerpt with changes. With no excerpt, `duration_s` of simulated sea noise.
 
     With `snr_db`, `noise` is added, or simulated sea noise if there is none. `placed` puts a short
-    excerpt once into that noise, as a scan meets it, instead of padding it. `heard_hz` removes
+    excerpt once into that noise, as a scan meets it, instead of padding it. `recorded_hz` removes
     what a slower recorder would miss. With `noise_share`, the two are instead blended at the levels
     that they were recorded at. `sigma` degrades the recording with white noise, and `level` is the
     RMS of simulated noise that stands alone. `smeared` leaves only what is steady.
@@ -50,7 +50,7 @@ class View:
     snr_db: float | None = None
     noise: Excerpt | None = None
     placed: bool = False
-    heard_hz: float = math.inf
+    recorded_hz: float = math.inf
     duration_s: float = math.inf
     noise_share: float = 0.0
     sigma: float = 0.0
@@ -67,7 +67,7 @@ def view_features(view: View, front_end: FrontEnd) -> Floats:
     """What `front_end` makes of `view`. A plain view gets what a scan of those samples gets."""
     rng = np.random.default_rng(view.seed)
     rate, length = front_end.windows.sample_rate, front_end.window_samples
-    heard_hz = math.inf
+    recorded_hz = math.inf
     if view.excerpt is None:
         samples = rough_sea(rng, min(view.duration_s, front_end.windows.length_s), rate)
         if rng.random() < _TONES_CHANCE:
@@ -78,14 +78,14 @@ def view_features(view: View, front_end: FrontEnd) -> Floats:
         samples = samples * np.float32(view.level)
     else:
         source_rate = view.excerpt.recording.sample_rate
-        heard_hz = source_rate / 2
+        recorded_hz = source_rate / 2
         if view.snr_db is None and not (view.noise_share or view.sigma):
             rate = front_end.working_rate(source_rate)
         samples = _filled(view.excerpt, rate, front_end.windows.length_s)
     if view.smeared:
         samples = _smeared(samples, rng)
     if view.sigma:
-        samples, heard_hz = samples + view.sigma * _white(view, len(samples), rate), math.inf
+        samples, recorded_hz = samples + view.sigma * _white(view, len(samples), rate), math.inf
     if view.snr_db is not None:
         noise = _noise(view.noise, rng, rate, length)
         samples = _in_noise(samples, noise, view.snr_db, rng if view.placed else None, front_end)
@@ -95,11 +95,13 @@ def view_features(view: View, front_end: FrontEnd) -> Floats:
         noise = _noise(view.noise, rng, rate, length) * (1 if view.noise else samples.std())
         samples = (1 - view.noise_share) * samples + view.noise_share * noise
     if view.snr_db is not None or view.noise_share:
-        heard_hz = max(heard_hz, view.noise.recording.sample_rate / 2 if view.noise else math.inf)
+        recorded_hz = max(
+            recorded_hz, view.noise.recording.sample_rate / 2 if view.noise else math.inf
+        )
     sound = Sound(samples, rate)
-    if 2 * view.heard_hz < rate and not (front_end.whitened or view.sigma):
-        sound = sound.at_rate(round(2 * view.heard_hz))
-    return front_end.first_features(sound, heard_hz=min(heard_hz, view.heard_hz))
+    if 2 * view.recorded_hz < rate and not (front_end.whitened or view.sigma):
+        sound = sound.at_rate(round(2 * view.recorded_hz))
+    return front_end.first_features(sound, recorded_hz=min(recorded_hz, view.recorded_hz))
 
 
 def degraded(views: Iterable[View], sigma: float) -> list[View]:
