@@ -5,7 +5,9 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
+import soundfile
 from hypothesis import settings
 
 import stenella
@@ -32,6 +34,33 @@ def real_data():
     if not folder:
         pytest.skip("needs real recordings: set STENELLA_TEST_DATA (see docs/contributing.md)")
     return Path(folder).resolve()
+
+
+@pytest.fixture
+def wav(tmp_path):
+    """Writes a silent recording under the test's own folder."""
+
+    def write(name, duration_s=10.0, *, sample_rate=1000, channels=1):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        samples = np.zeros((round(duration_s * sample_rate), channels), np.int16)
+        soundfile.write(path, samples, sample_rate)
+        return path
+
+    return write
+
+
+@pytest.fixture
+def text(tmp_path):
+    """Writes lines to a file under the test's own folder."""
+
+    def write(name, *lines):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes("\n".join(lines).encode())
+        return path
+
+    return write
 
 
 @pytest.fixture(scope="session")

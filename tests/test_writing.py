@@ -1,9 +1,11 @@
 import csv
+import json
+from pathlib import PurePath
 
 import pandas as pd
 import pytest
 
-from stenella.writing import replacing, write_csv, write_json
+from stenella.writing import replacing, write_csv, write_json, write_text
 
 
 def test_text_that_a_spreadsheet_would_run_is_written_as_text(tmp_path):
@@ -23,6 +25,18 @@ def test_a_failed_write_leaves_the_old_file_and_no_scraps(tmp_path):
         scratch.write_text("half")
         raise OSError("disk full")
     assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("result.txt", "old")]
+
+
+def test_every_writer_spells_a_stray_byte_the_same_way(tmp_path):
+    name, escaped = "caf\udce9 é.wav", r"caf\udce9 é.wav"
+    write_text(name, tmp_path / "a.txt")
+    write_json({name: [name]}, tmp_path / "a.json")
+    write_csv(
+        pd.DataFrame({"file": [name, PurePath(name), None]}, dtype=object), tmp_path / "a.csv"
+    )
+    assert (tmp_path / "a.txt").read_text("utf-8") == escaped
+    assert json.loads((tmp_path / "a.json").read_text("utf-8")) == {escaped: [escaped]}
+    assert pd.read_csv(tmp_path / "a.csv")["file"].dropna().tolist() == [escaped] * 2
 
 
 def test_json_never_holds_nan(tmp_path):

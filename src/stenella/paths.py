@@ -1,47 +1,30 @@
-"""Paths as tables and users give them."""
+"""General helpers for paths."""
 
 import os
-import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from itertools import takewhile
 from pathlib import Path
 
 from stenella._typing import PathLike
-from stenella.text import printable
+from stenella.escaping import unescaped_path
 
-_ESCAPED_BYTE = re.compile(r"\\u(dc[89a-f][0-9a-f])")
+on_disk = unescaped_path
+
+
+def as_paths(paths: PathLike | Iterable[PathLike]) -> list[Path]:
+    """One path or several, as a list."""
+    return [Path(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
 
 
 def absolute(path: PathLike) -> Path:
-    """The full path with links kept, since a link's own name and folder can carry its label."""
-    return Path(os.path.normpath(Path(path).absolute()))
+    """The full path. Links are not resolved, since a link's name or folder can be its label."""
+    return Path(os.path.abspath(path))  # noqa: PTH100
 
 
-def on_disk(written: str) -> Path:
-    """The file behind a path that `printable` wrote, whose name may not be UTF-8."""
-    raw = _unescaped(written)
-    return Path(raw if raw != written and os.path.lexists(raw) else written)
-
-
-def shared_start(ours: Iterable[str], theirs: Iterable[str]) -> int:
+def common_prefix_length(first: Iterable[str], second: Iterable[str]) -> int:
     """How many leading parts two paths have in common."""
-    return sum(takewhile(bool, map(str.__eq__, ours, theirs)))
-
-
-def beside(table: Path, written: str) -> Path:
-    """Where a path in `table` points, also if it was written on Windows or macOS."""
-    slashed = written.replace("\\", "/")
-    spellings = [slashed, written, *(unicodedata.normalize(f, slashed) for f in ("NFC", "NFD"))]
-    spellings.append(_unescaped(written))
-    paths = (absolute(table.parent / spelling) for spelling in spellings)
-    # Unlike Path.exists, this is False for a name that is too long or holds a NUL.
-    return next(filter(os.path.exists, paths), absolute(table.parent / slashed))
-
-
-def _unescaped(written: str) -> str:
-    return _ESCAPED_BYTE.sub(lambda match: chr(int(match[1], 16)), written)
+    return sum(takewhile(bool, map(str.__eq__, first, second)))
 
 
 def folder_names(folders: set[Path]) -> dict[Path, str]:
@@ -51,6 +34,6 @@ def folder_names(folders: set[Path]) -> dict[Path, str]:
     while folders:
         tails = {folder: "/".join(folder.parts[-depth:]) for folder in folders}
         uses = Counter(tails.values())
-        names |= {folder: printable(tail) for folder, tail in tails.items() if uses[tail] == 1}
+        names |= {folder: tail for folder, tail in tails.items() if uses[tail] == 1}
         folders, depth = folders - names.keys(), depth + 1
     return names

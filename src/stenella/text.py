@@ -1,33 +1,26 @@
 """Comparing and listing what people type."""
 
-import os
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
-from pathlib import Path
+
+from stenella.escaping import escape
 
 _CONTROL = re.compile(r"\x1b\[[\d;]*m|[\x00-\x1f\x7f\u200b\ufeff]")
 
 
-def printable(name: str | Path) -> str:
-    """A file's name as text that a UTF-8 table can hold, whatever bytes the system allowed."""
-    return os.fspath(name).encode("utf-8", "backslashreplace").decode("utf-8")
+printable = escape
 
 
 def clean_text(text: str) -> str:
     """`text` on one line, with single spaces, no control codes and its accents stored one way."""
-    return " ".join(_CONTROL.sub(" ", unicodedata.normalize("NFC", printable(text))).split())
+    return " ".join(_CONTROL.sub(" ", unicodedata.normalize("NFC", escape(text))).split())
 
 
 def text_key(text: str) -> str:
     """A key for comparing text whatever its letter case, spacing and Unicode form."""
     return unicodedata.normalize("NFKC", clean_text(text)).casefold()
-
-
-def column_key(name: str) -> str:
-    """What `start_s`, `Start (s)` and R's `Start..s.` share."""
-    return re.sub(r"[\W_]", "", text_key(name))
 
 
 def format_list(names: Iterable[object], *, limit: int = 3) -> str:

@@ -2,16 +2,20 @@
 
 import json
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+from stenella.escaping import escape
 
 if TYPE_CHECKING:
     import pandas as pd
 
 # Cells that a spreadsheet would run. A plain number, such as the label "-1", is harmless.
 _FORMULA = r"^([=@\t\r]|[+-](?:.*[^0-9.]))"
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 
 @contextmanager
@@ -27,14 +31,21 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 def write_text(text: str, path: Path) -> None:
-    """Write UTF-8 text with the same line ends on every system."""
+    """Write UTF-8 text with the same line ends on every system, and stray bytes as escapes."""
     with replacing(path) as scratch:
-        scratch.write_text(text, encoding="utf-8", newline="\n")
+        scratch.write_text(text, encoding="utf-8", errors="backslashreplace", newline="\n")
+
+
+def to_json(record: Any, *, indent: int | None = None) -> str:
+    """Strict JSON: no NaN, and a file name's stray bytes spelt as tables spell them."""
+    text = json.dumps(record, indent=indent, ensure_ascii=False, allow_nan=False)
+    # With a single backslash, a JSON reader would turn the escape into a surrogate again.
+    return _SURROGATE.sub(lambda match: "\\" + escape(match[0]), text)
 
 
 def write_json(record: Any, path: Path) -> None:
-    """Write strict JSON, in which a missing number is null and never NaN."""
-    write_text(json.dumps(record, indent=2, ensure_ascii=False, allow_nan=False) + "\n", path)
+    """Write `to_json`, indented."""
+    write_text(to_json(record, indent=2) + "\n", path)
 
 
 def write_csv(table: "pd.DataFrame", path: Path, *, separator: str = ",") -> None:
@@ -46,5 +57,7 @@ def write_csv(table: "pd.DataFrame", path: Path, *, separator: str = ",") -> Non
 
 
 def _as_text(column: "pd.Series") -> "pd.Series":
+    if column.dtype == object:  # unlike a column of strings, it may hold paths and surrogates
+        column = column.map(lambda cell: escape(str(cell)), na_action="ignore")
     text = column.astype("string")
     return text.mask(text.str.match(_FORMULA, na=False), "'" + text)

@@ -70,7 +70,7 @@ def test_a_time_format_is_found_anywhere_and_outranks_known_patterns(time, patte
 
 @pytest.mark.parametrize("pattern", ["", "%H%M%S", "%Y%m%d%I", "%Y%m%d%Q", "%Y%m%d%m", "%Y%m%d%"])
 def test_a_time_format_that_cannot_give_a_sure_date_is_refused(pattern):
-    with pytest.raises(StenellaError, match="Cannot use the time format"):
+    with pytest.raises(StenellaError, match="Cannot use `time_format`"):
         time_in_name("a", time_format=pattern)
 
 

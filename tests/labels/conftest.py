@@ -1,31 +1,6 @@
-"""Small recordings and tables, written under the test's own folder."""
+"""Writing Raven tables, and listing a dataset's rows."""
 
-import numpy as np
 import pytest
-import soundfile
-
-
-@pytest.fixture
-def wav(tmp_path):
-    def write(name, duration_s=10.0, *, sample_rate=1000, channels=1):
-        path = tmp_path / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        samples = np.zeros((round(duration_s * sample_rate), channels), np.int16)
-        soundfile.write(path, samples, sample_rate)
-        return path
-
-    return write
-
-
-@pytest.fixture
-def text(tmp_path):
-    def write(name, *lines):
-        path = tmp_path / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes("\n".join(lines).encode())
-        return path
-
-    return write
 
 
 @pytest.fixture

@@ -48,4 +48,4 @@ def test_every_real_track_reads(real_data):
     for path in (real_data / "formats" / "audacity").iterdir():
         lines = path.read_text(encoding="utf-8").splitlines()
         labels = [line.split("\t")[2] for line in lines if line[0] != "\\"]
-        assert [mark.label for mark in read_audacity(path)] == labels
+        assert [row.label for row in read_audacity(path)] == labels

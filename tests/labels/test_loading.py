@@ -2,6 +2,7 @@ import pytest
 
 from stenella import StenellaError
 from stenella.cli.label_options import label_options
+from stenella.formats.table import MAX_TABLE_MB
 from stenella.labels import LabelOptions, load_dataset
 
 
@@ -47,7 +48,7 @@ def test_a_scans_own_detections_are_not_taken_for_labels(tmp_path, wav, text, ra
     assert load_dataset(tmp_path).annotations["label"].tolist() == ["orca"]
 
 
-def test_unmarked_time_is_background_only_if_fully_annotated(tmp_path, wav, raven, spans):
+def test_unannotated_time_is_background_only_if_fully_annotated(tmp_path, wav, raven, spans):
     for name in ("a", "quiet", "unseen"):
         wav(f"{name}.wav")
     raven("a.txt", "Species", "1|3|orca", "2|4|orca", "5|6|unknown", "8|8|orca")
@@ -77,6 +78,38 @@ def test_a_file_with_a_misplaced_call_gives_no_implied_background(wav, raven, sp
     table = raven("a.txt", "Species", "1|2|orca", "50|51|orca")
     dataset = load_dataset(table, LabelOptions(fully_annotated=True))
     assert spans(dataset.annotations) == [("a.wav", 1, 2, "orca")]
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+@pytest.mark.parametrize("name", ["b.txt", "season.selections.txt"])
+def test_a_table_that_is_not_utf8_is_refused_by_name(tmp_path, wav, raven, name, encoding):
+    wav("a.wav")
+    wav("b.wav")
+    raven("a.txt", "Species", "1|2|orca")
+    table = raven(name, "Begin File|Species", "1|2|b.wav|béluga")
+    table.write_text(table.read_text("utf-8"), encoding)
+    ((file, message),) = load_dataset(tmp_path).failures
+    assert file == name and "not UTF-8" in message
+    for source, complete in [(table, False), (tmp_path, True)]:
+        with pytest.raises(StenellaError, match=f"{name} is not UTF-8"):
+            load_dataset(source, LabelOptions(fully_annotated=complete))
+
+
+def test_other_text_that_is_not_utf8_gets_a_note(tmp_path, wav):
+    wav("orca/a.wav")
+    (tmp_path / "orca/README.txt").write_text("Baie des bélugas", "cp1252")
+    dataset = load_dataset(tmp_path)
+    assert dataset.annotations["label"].tolist() == ["orca"] and not dataset.failures
+    assert "not UTF-8 text: README.txt" in dataset.notes[0]
+    with pytest.raises(StenellaError, match=r"No labels in .* not UTF-8 text: README\.txt"):
+        load_dataset(tmp_path / "orca")
+
+
+def test_a_text_file_too_large_for_a_table_is_passed_over(tmp_path, wav, text):
+    wav("orca/a.wav")
+    with text("orca/a.accel.csv", "unix time,x,y,z", "1,0,0,1\n").open("ab") as log:
+        log.truncate(MAX_TABLE_MB * 1_000_000 + 1)
+    assert load_dataset(tmp_path).annotations["label"].tolist() == ["orca"]
 
 
 def test_paths_without_labels_get_one_line(tmp_path, wav, text):

@@ -63,7 +63,7 @@ def test_a_map_beats_the_tables_label_which_beats_the_cell(tmp_path, wav, raven)
     assert dataset.annotations["label"].tolist() == ["humpback", "background"] * 2
     assert dataset.left_out["start_s"].tolist() == [2]
     for options in (LabelOptions(), LabelOptions(label_column="Prediction/Comments")):
-        with pytest.raises(StenellaError, match="--table-label"):
+        with pytest.raises(StenellaError, match="`table_labels`"):
             load_dataset(tmp_path, options)
     with pytest.raises(StenellaError, match="matches no table"):
         load_dataset(tmp_path, LabelOptions(table_labels={"*.txt": "x", "*.csv": "y"}))
@@ -152,7 +152,9 @@ def test_every_real_table_reads(real_data):
     for path in (real_data / "formats" / "raven").iterdir():
         expected = pd.read_csv(path, sep="\t", index_col=False).drop_duplicates("Selection")
         rows = read_raven(path, Labeller(LabelOptions(table_labels={"*": "x"})))
-        assert [row.mark.end_s for row in rows] == pytest.approx(list(expected["End Time (s)"]))
+        assert [row.annotation.end_s for row in rows] == pytest.approx(
+            list(expected["End Time (s)"])
+        )
 
 
 def test_the_reviewed_humpback_tables(real_data):

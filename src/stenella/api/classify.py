@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from joblib import cpu_count
 from threadpoolctl import threadpool_limits
 
 from stenella._typing import Floats, PathLike
@@ -16,9 +15,10 @@ from stenella.api.tables import write_keeping_earlier
 from stenella.audio import AudioError, Reader, Sound, find_recordings, open_recording, zero_invalid
 from stenella.audio.recording import checked_rate
 from stenella.errors import StenellaError
+from stenella.escaping import escaped_table
 from stenella.model import Model, Scores, decide, resolve_model
-from stenella.progress import log, track
-from stenella.text import printable
+from stenella.parallel.pool import cores
+from stenella.progress import Progress, log, reporting_to, track
 
 MAX_CLIP_SAMPLES = 1 << 26  # of all channels together: 23 minutes of one channel at 48 kHz
 _COLUMNS = ["file", "label", "top_label", "score", "presence", "call_type", "channel", "message"]
@@ -31,12 +31,36 @@ def classify(
     model: Model | PathLike | None = None,
     sample_rate: int | None = None,
     workers: int | None = None,
+    progress: Progress | None = None,
 ) -> pd.DataFrame:
-    """Name the animal in each clip. Without `model`, the built-in dolphin detector listens.
+    """Name the animal in each short clip.
 
-    `clips` is files and folders, or one clip's samples, (n,) or (channels, n), at `sample_rate`.
-    Of several channels, the one with the highest presence answers. A file that cannot be read gets
-    a row with a `message` and no label. An earlier `output` that differs is kept as NAME.earlier-1.
+    Parameters
+    ----------
+    clips : path, sequence of paths, or array of shape (n,) or (channels, n)
+        Audio files and folders, or the samples of one clip. Of several channels, the one with the
+        highest presence gives the answer.
+    output : path, optional
+        A CSV file to write the table to. An earlier one that differs is kept as NAME.earlier-1.
+    model : Model or path, optional
+        A trained model or its file. The default is the built-in dolphin detector.
+    sample_rate : int, optional
+        In Hz. Needed only when `clips` is an array.
+    workers : int, optional
+        How many files to score at once. The default is one for each core.
+    progress : callable, optional
+        Called as `progress(step, done, total)` while the work goes on.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each clip: `file, label, top_label, score, presence, call_type, channel, message`.
+        A file that cannot be read has a `message` and no label.
+
+    Raises
+    ------
+    StenellaError
+        If no clip can be read, or `output` holds something other than an earlier classification.
     """
     model = resolve_model(model)
     if output is not None:
@@ -44,45 +68,46 @@ def classify(
     if isinstance(clips, np.ndarray):
         table = _table({"": _from_array(clips, sample_rate, model)}, model)
     else:
-        table = _table(_from_files(find_recordings(clips), model, workers), model)
+        with reporting_to(progress):
+            table = _table(_from_files(find_recordings(clips), model, workers), model)
     if output is not None:
         write_keeping_earlier(table.round(6), Path(output))
     return table
 
 
-class _Heard(NamedTuple):
+class _ClipScores(NamedTuple):
     scores: Scores
     channel: int
     sample_rate: int
     message: str = ""
 
 
-def _hear(channels: Floats, sample_rate: int, model: Model) -> _Heard:
+def _score_clip(channels: Floats, sample_rate: int, model: Model) -> _ClipScores:
     starts_s = model.front_end.starts_s(channels.shape[1] / sample_rate)
     windows = Scores.join(
         [model.score(Sound(one, sample_rate), starts_s, name_all=True) for one in channels]
     )
     pooled = windows.pooled(np.repeat(np.arange(len(channels)), len(starts_s)))
     best = int(pooled.presence.argmax())
-    deaf = f"a rate of {sample_rate} Hz cannot hear any of the model's labels"
-    message = "" if model.audible_labels(sample_rate) else deaf
+    too_low = f"a rate of {sample_rate} Hz cannot hear any of the model's labels"
+    message = "" if model.audible_labels(sample_rate) else too_low
     if not np.ptp(channels, axis=1).any():
         message = "digital silence: there is no sound to classify"
-    return _Heard(pooled[best : best + 1], best + 1, sample_rate, message)
+    return _ClipScores(pooled[best : best + 1], best + 1, sample_rate, message)
 
 
-def _from_array(samples: Floats, sample_rate: int | None, model: Model) -> _Heard:
+def _from_array(samples: Floats, sample_rate: int | None, model: Model) -> _ClipScores:
     rate = checked_rate(sample_rate)
     channels = np.array(samples, np.float32, ndmin=2)
     if channels.ndim > 2 or not 0 < len(channels) <= channels.shape[1]:
-        raise StenellaError(f"samples must have shape (n,) or (channels, n), not {samples.shape}")
-    return _hear(zero_invalid(channels), rate, model)
+        raise StenellaError(f"`samples` must have shape (n,) or (channels, n), not {samples.shape}")
+    return _score_clip(zero_invalid(channels), rate, model)
 
 
 def _from_files(
     paths: list[Path], model: Model, workers: int | None
-) -> dict[str, _Heard | AudioError]:
-    def hear(path: Path) -> _Heard | AudioError:
+) -> dict[str, _ClipScores | AudioError]:
+    def score_file(path: Path) -> _ClipScores | AudioError:
         try:
             recording = open_recording(path)
             if recording.frames * recording.channels > MAX_CLIP_SAMPLES:
@@ -93,27 +118,29 @@ def _from_files(
                 raise AudioError(path, reader.damage or "holds no samples")
         except AudioError as error:
             return error
-        heard = _hear(channels, recording.sample_rate, model)
-        return heard._replace(message=reader.damage or recording.damage or heard.message)
+        clip = _score_clip(channels, recording.sample_rate, model)
+        return clip._replace(message=reader.damage or recording.damage or clip.message)
 
-    with ThreadPoolExecutor(workers or cpu_count()) as pool, threadpool_limits(1):
-        results = list(track(pool.map(hear, paths), "Classifying", total=len(paths)))
+    with ThreadPoolExecutor(workers or cores()) as pool, threadpool_limits(1):
+        results = list(track(pool.map(score_file, paths), "Classifying", total=len(paths)))
     failures = [result for result in results if isinstance(result, AudioError)]
     if len(failures) == len(paths):
         raise failures[0]
     for failure in failures:
         log.warning("Failed: %s", failure)
-    return dict(zip(map(printable, paths), results, strict=True))
+    return dict(zip(map(str, paths), results, strict=True))
 
 
-def _table(results: Mapping[str, _Heard | AudioError], model: Model) -> pd.DataFrame:
-    heard = {file: result for file, result in results.items() if isinstance(result, _Heard)}
-    scores, channels, rates, _ = zip(*heard.values(), strict=True)
-    table = pd.DataFrame(decide(Scores.join(scores), model.card, sample_rate=np.array(rates)))
-    table = table.assign(file=list(heard), channel=pd.array(channels, "Int64"))
-    table = table.set_index("file").reindex(list(results)).reset_index()
-    messages = [one.message if isinstance(one, _Heard) else one.cause for one in results.values()]
-    return table.assign(message=[*map(printable, messages)])[_COLUMNS]
+def _table(results: Mapping[str, _ClipScores | AudioError], model: Model) -> pd.DataFrame:
+    clips = {row: one for row, one in enumerate(results.values()) if isinstance(one, _ClipScores)}
+    scores, channels, rates, _ = zip(*clips.values(), strict=True)
+    answers = pd.DataFrame(decide(Scores.join(scores), model.card, sample_rate=np.array(rates)))
+    answers = answers.assign(channel=pd.array(channels, "Int64")).set_axis(list(clips))
+    files = escaped_table(
+        {"file": file, "message": one.message if isinstance(one, _ClipScores) else one.cause}
+        for file, one in results.items()
+    )
+    return files.join(answers)[_COLUMNS]
 
 
 def _is_classification(path: Path) -> bool:

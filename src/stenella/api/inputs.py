@@ -1,6 +1,5 @@
 """Turning the arguments that several functions share into checked inputs."""
 
-import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -14,6 +13,7 @@ from stenella.errors import StenellaError
 from stenella.evaluation.noise import AddedNoise
 from stenella.features import Settings
 from stenella.labels import Dataset, LabelOptions, load_dataset
+from stenella.paths import as_paths
 from stenella.progress import log
 from stenella.training.data import annotations_of, background_in
 
@@ -30,10 +30,6 @@ class Inputs:
     background: pd.DataFrame | None
     noise: AddedNoise | None
     failures: list[tuple[str, str]]
-
-
-def as_paths(paths: PathLike | Sequence[PathLike]) -> list[Path]:
-    return [Path(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
 
 
 def load_inputs(

@@ -8,24 +8,41 @@ import pandas as pd
 from stenella._typing import PathLike
 from stenella.audio import SUFFIXES
 from stenella.errors import StenellaError
+from stenella.escaping import escape
 from stenella.labels import Dataset, LabelOptions, load_dataset
 from stenella.labels.folds import untestable_labels
 from stenella.labels.labelling import LabelError
 from stenella.labels.readers.reviewed import is_scan_folder
 from stenella.labels.sources import recordings_in
 from stenella.model import Model, is_model_file, resolve_model
+from stenella.progress import Progress, reporting_to
 from stenella.scanning.scoring import estimate_scan_s
 from stenella.survey.survey import Survey, survey_recordings
-from stenella.text import printable
 
-_CLIP_S = 30
+_CLIP_S = 30  # undated files that are no longer than this are taken for labelled clips
 
 
 @dataclass(frozen=True, eq=False)
 class Inspection:
-    """The parts that apply to the path; a folder can be both a dataset and a deployment.
+    """What `inspect` found. A part that does not apply to the path is None.
 
-    `labels` sums up `dataset` for each label, and `scan_s` estimates the time to scan `survey`.
+    A folder can be both labelled data and recordings to scan.
+
+    Attributes
+    ----------
+    model : Model or None
+        The model, if the path is a model file.
+    dataset : Dataset or None
+        The path read as labelled data.
+    labels : pandas.DataFrame or None
+        A row for each label of `dataset`: `label, annotations, files, groups, seconds`, and
+        `lowest_rate, highest_rate` in Hz.
+    survey : Survey or None
+        The path read as recordings to scan.
+    scan_s : float or None
+        About how many seconds a scan of `survey` would take on this computer.
+    problems : tuple of str
+        Files that failed, copies, and labels that cannot be tested.
     """
 
     model: Model | None = None
@@ -44,10 +61,31 @@ def inspect(
     deployments: PathLike | None = None,
     timezone: str | None = None,
     time_format: str | None = None,
+    progress: Progress | None = None,
 ) -> Inspection:
-    """Look into a model file, labelled data or recordings, reading little more than headers.
+    """Describe labelled data, recordings or a model file, reading little more than headers.
 
-    `model` is the one whose scan time is estimated; the default is the dolphin detector.
+    Parameters
+    ----------
+    path : path
+        Labelled data in any form that `train` takes, a recording or a folder of them, a model file,
+        or `dolphin` for the built-in detector.
+    labels : LabelOptions, optional
+        How to read the labels.
+    model : Model or path, optional
+        The model whose scan time is estimated. The default is the built-in dolphin detector.
+    deployments : path, optional
+        A table of sites and times in the water. With it, `path` is read only as recordings.
+    timezone : str, optional
+        The zone of clocks that state none, such as `UTC+2` or `Africa/Johannesburg`.
+    time_format : str, optional
+        A strptime pattern for the time in file names.
+    progress : callable, optional
+        Called as `progress(step, done, total)` while the work goes on.
+
+    Returns
+    -------
+    Inspection
     """
     path = Path(path)
     if not path.exists() and str(path) != "dolphin":
@@ -58,21 +96,22 @@ def inspect(
     if path.is_dir():
         is_table = is_scan_folder(path, has_recordings=False) and not recordings_in(path)
 
-    dataset, problems = None, []
-    try:
-        if not deployments:
-            dataset = load_dataset(path, labels or LabelOptions())
-    except StenellaError as error:
-        if is_table:
-            raise
-        # Recordings need no labels, but tables that could not be understood are worth a word.
-        problems += [printable(str(error))] if isinstance(error, LabelError) else []
-    survey = scan_s = None
-    asked = model or timezone or time_format
-    if not is_table and (asked or dataset is None or _could_be_deployment(dataset.annotations)):
-        survey = survey_recordings(
-            path, deployments=deployments, timezone=timezone, time_format=time_format
-        )
+    dataset, survey, scan_s, problems = None, None, None, []
+    with reporting_to(progress):
+        try:
+            if not deployments:
+                dataset = load_dataset(path, labels or LabelOptions())
+        except StenellaError as error:
+            if is_table:
+                raise
+            # Recordings need no labels, but tables with unclear labels are reported.
+            problems += [str(error)] if isinstance(error, LabelError) else []
+        asked = model or timezone or time_format
+        if not is_table and (asked or dataset is None or _could_be_deployment(dataset.annotations)):
+            survey = survey_recordings(
+                path, deployments=deployments, timezone=timezone, time_format=time_format
+            )
+    if survey is not None:
         bad = survey.files[survey.files["status"] != "ok"]
         problems += [f"{row.file}: {row.message}" for row in bad.itertuples()]
         if not survey.recordings:
@@ -81,21 +120,22 @@ def inspect(
         model = resolve_model(model)
         scan_s = estimate_scan_s(survey, model)
         rates = [recording.sample_rate for recording in survey.recordings.values()]
-        if dataset is None and (deaf := sum(not model.audible_labels(rate) for rate in rates)):
+        if dataset is None and (low := sum(not model.audible_labels(rate) for rate in rates)):
             problems.append(
-                f"{deaf:,} of the files have too low a sample rate for the {model.card.name} model."
+                f"{low:,} of the files have too low a sample rate for the {model.card.name} model."
             )
     if dataset is None:
         return Inspection(survey=survey, scan_s=scan_s, problems=tuple(problems))
     table = dataset.annotations
-    problems += [text for file, text in dataset.failures if all(file not in p for p in problems)]
+    listed = escape("\n".join(problems))
+    problems += [text for file, text in dataset.failures if escape(file) not in listed]
     if untestable := untestable_labels(table["label"], table["group"]):
         problems.append(f"One group only, so they cannot be tested: {', '.join(untestable)}.")
     return Inspection(None, dataset, _by_label(table), survey, scan_s, tuple(problems))
 
 
 def _could_be_deployment(annotations: pd.DataFrame) -> bool:
-    """Sub-folders can be labels or memory cards. Only undated clips are plainly the first."""
+    """Sub-folders can be labels or memory cards. Only short, undated clips rule out cards."""
     return (annotations["date"] != "").any() or annotations["duration_s"].median() > _CLIP_S
 
 

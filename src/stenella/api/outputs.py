@@ -18,7 +18,7 @@ def check_output_file(path: Path, *, ours: Callable[[Path], bool], kind: str) ->
 
 
 def check_output_folder(folder: Path, *, record: str, names: Iterable[str], kind: str) -> None:
-    """Refuse a `folder` with one of `names` in it, unless its JSON `record` shows it to be ours."""
+    """Refuse a `folder` with one of `names` in it, unless Stenella wrote its JSON `record`."""
     _check_writable(folder)
     taken = [name for name in (record, *names) if (folder / name).exists()]
     if taken and not _is_record(folder / record):

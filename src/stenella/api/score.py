@@ -22,14 +22,28 @@ def score(
     model: Model | PathLike | None = None,
     threshold: float | None = None,
 ) -> pd.DataFrame:
-    """One row for every window of one channel, (n,), with the scores that `scan` would give it.
+    """Score every window of audio in memory, as `scan` would score it in a file.
 
-    The columns are `start_s, end_s, label, top_label, score, presence, call_type`. Windows whose
-    presence is below `threshold` have the label `background`.
+    Parameters
+    ----------
+    samples : array of shape (n,)
+        One channel, with full scale at 1.0.
+    sample_rate : int
+        In Hz, from 100 Hz to 1 MHz.
+    model : Model or path, optional
+        A trained model or its file. The default is the built-in dolphin detector.
+    threshold : float, optional
+        Windows whose presence, from 0 to 1, is below this have the label `background`. The default
+        is the model's own.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each window: `start_s, end_s, label, top_label, score, presence, call_type`.
     """
     audio = zero_invalid(np.array(samples, np.float32, ndmin=1))
     if audio.ndim != 1 or not audio.size:
-        raise StenellaError(f"Give the samples of one channel, of shape (n,), not {audio.shape}")
+        raise StenellaError(f"`samples` must be one channel, of shape (n,), not {audio.shape}")
     model, rate = resolve_model(model), checked_rate(sample_rate)
     duration_s, length_s = len(audio) / rate, model.front_end.windows.length_s
     starts_s, margin_s = model.front_end.starts_s(duration_s), model.margin_s(rate)

@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 
 from stenella._typing import PathLike
-from stenella.api.inputs import as_paths, load_inputs
+from stenella.api.inputs import load_inputs
 from stenella.api.outputs import check_output_folder
 from stenella.errors import StenellaError
 from stenella.evaluation.cross_validation import ready_to_divide
@@ -18,6 +18,7 @@ from stenella.formats.table import read_table
 from stenella.labels import LabelOptions
 from stenella.labels.readers.manifest import FILE_COLUMNS
 from stenella.parallel.cluster import Cluster
+from stenella.paths import as_paths
 from stenella.progress import log
 from stenella.recipe import recipe_toml
 from stenella.report.page import duration

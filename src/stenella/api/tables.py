@@ -10,7 +10,7 @@ from stenella.writing import replacing, write_csv
 
 
 def write_keeping_earlier(table: pd.DataFrame, path: Path) -> None:
-    """A lone table has no record of what was written, so any that differs is kept."""
+    """Write a CSV file. An earlier one that differs may have been edited, so it is kept."""
     with replacing(path) as scratch:
         write_csv(table, scratch)
         if path.is_file() and path.read_bytes() not in (b"", scratch.read_bytes()):

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from stenella._typing import PathLike
 from stenella.errors import StenellaError
+from stenella.paths import as_paths
 
 # libsndfile also reads .mat files, but beside recordings those are nearly always data.
 SUFFIXES = frozenset(
@@ -27,12 +28,26 @@ _SYSTEM_FOLDERS = {
 
 
 def find_recordings(paths: PathLike | Iterable[PathLike]) -> list[Path]:
-    """The named files and the recordings anywhere within the named folders, sorted, each once.
+    """List the named files, and the recordings at any depth in the named folders.
 
-    A SoundTrap .sud file is listed only if it has not been converted.
+    Parameters
+    ----------
+    paths : path or iterable of paths
+        Files, which are listed whatever their suffix, and folders.
+
+    Returns
+    -------
+    list of pathlib.Path
+        Sorted, and each file once however many links lead to it. A SoundTrap `.sud` file is listed
+        only if it has not been converted.
+
+    Raises
+    ------
+    StenellaError
+        If a path is missing or unreadable, or a folder holds no recording.
     """
     found: dict[str, str] = {}  # From the real path, so that links make no duplicates.
-    for path in map(Path, [paths] if isinstance(paths, str | os.PathLike) else paths):
+    for path in as_paths(paths):
         try:
             real = os.path.realpath(path, strict=True)
             files = list(_walk(str(path), real, set())) if path.is_dir() else [(real, str(path))]

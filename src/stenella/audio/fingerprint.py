@@ -8,7 +8,7 @@ _PROBE_BYTES = 4096
 
 
 def fingerprint_file(path: Path, size: int) -> str:
-    """A hash of the name, the size and three pieces: hashing it all would cost a second read."""
+    """A hash of the name, the size and three pieces. Hashing the whole file would be slow."""
     digest = hashlib.blake2b(os.fsencode(f"{path.name}/{size}"), digest_size=12)
     with path.open("rb", buffering=0) as file:
         for offset in (0, size // 2, max(0, size - _PROBE_BYTES)):

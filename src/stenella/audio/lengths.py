@@ -21,7 +21,7 @@ _MP3_TAG_BYTES = 1 << 16
 
 
 def with_true_length(recording: Recording, riff: Riff, log: str) -> Recording:
-    """Correct `frames` and say what the `damage` is. `log` is libsndfile's, from opening it."""
+    """Correct `frames` and set `damage`. `log` is libsndfile's, from opening it."""
     path, stated = recording.path, recording.frames
     if riff.data_offset:
         return _wav_length(recording, riff)

@@ -28,13 +28,24 @@ def open_recording(
 ) -> Recording:
     """Read a recording's headers and find its start time.
 
-    Args:
-        timezone: The zone of the recorder's clock, used only if the file states none.
-        time_format: A strptime pattern for a time anywhere in the file's name.
+    Parameters
+    ----------
+    path : path
+        An audio file.
+    timezone : str or datetime.tzinfo, optional
+        The zone of the recorder's clock, such as `UTC+2`. Used only if the file states none.
+    time_format : str, optional
+        A strptime pattern for a time anywhere in the file's name.
 
-    Raises:
-        AudioError: If the file cannot be used. Where the system is at fault, as with an unplugged
-            disk, the error's `__cause__` is an OSError.
+    Returns
+    -------
+    Recording
+
+    Raises
+    ------
+    AudioError
+        If the file cannot be used. Where the system is at fault, as with an unplugged disk, the
+        error's `__cause__` is an OSError.
     """
     path = Path(path)
     try:

@@ -1,4 +1,4 @@
-"""Which seconds of a recording are not sound at all, and how clipped and offset the rest are."""
+"""Checking each second of audio for invalid samples, digital silence, clipping and DC offset."""
 
 from dataclasses import dataclass
 
@@ -13,14 +13,20 @@ _FULL_SCALE = 0.99
 
 @dataclass(frozen=True, eq=False)
 class Quality:
-    """One value for each second of each channel: (channels, seconds), or (seconds,) for one.
+    """Checks of each second of each channel: (channels, seconds), or (seconds,) for one channel.
 
-    Attributes:
-        frames: The length of each second, of shape (seconds,). The last may be short.
-        invalid: It holds NaN, infinite or absurdly large samples.
-        silent: All its samples are the same.
-        clipped: How many of its samples are at full scale.
-        mean: Its mean, or 0 if it is invalid.
+    Attributes
+    ----------
+    frames : int array of shape (seconds,)
+        The samples in each second. The last may be short.
+    invalid : bool array
+        Whether the second holds NaN, infinite or absurdly large samples.
+    silent : bool array
+        Whether all its samples are the same.
+    clipped : int array
+        How many of its samples are at full scale.
+    mean : float array
+        Its mean, or 0 if it is invalid.
     """
 
     frames: Ints
@@ -31,9 +37,9 @@ class Quality:
 
 
 def check_quality(samples: Floats, sample_rate: int) -> Quality:
-    """Judge a block of shape (channels, n) or (n,) that starts on a whole second.
+    """Check a block of shape (channels, n) or (n,) that starts on a whole second.
 
-    Each second is judged by its own samples alone, so the size of the block does not matter.
+    Each second is checked by its own samples alone, so the size of the block does not matter.
     """
     length = samples.shape[-1]
     seconds = np.arange(0, length, sample_rate)

@@ -20,9 +20,19 @@ _STREAM_STEP = 1 << 13
 class Reader:
     """Sample-exact reads from anywhere in a recording; fastest when they move forward.
 
-    Attributes:
-        frames: Where the audio ends: the recording's length, until a read meets damage.
-        damage: Empty, or why the audio ends early or is not as its header says.
+    Use it in a `with` block, which closes the file.
+
+    Parameters
+    ----------
+    recording : Recording
+        From `open_recording`.
+
+    Attributes
+    ----------
+    frames : int
+        Where the audio ends: the recording's length in samples, until a read meets damage.
+    damage : str
+        Empty, or why the audio ends early or is not as its header says.
     """
 
     def __init__(self, recording: Recording) -> None:
@@ -48,10 +58,24 @@ class Reader:
         self._decoder, self._position, self._recent = None, 0, self._empty(0)
 
     def read(self, start: int, count: int) -> Floats:
-        """Frames from `start` on, as a new float32 array of (channels, count), or fewer at the end.
+        """Read a block of every channel.
 
-        Raises:
-            AudioError: If the file cannot be opened or the disk fails. Damage raises nothing.
+        Parameters
+        ----------
+        start : int
+            The first frame, counted from 0. A frame is one sample of each channel.
+        count : int
+            How many frames to read.
+
+        Returns
+        -------
+        float32 array of shape (channels, count)
+            A new array, with full scale at 1.0. It is shorter where the audio ends or is damaged.
+
+        Raises
+        ------
+        AudioError
+            If the file cannot be opened or the disk fails. Damage only sets `damage`.
         """
         if start < 0:
             raise ValueError(f"Cannot read from frame {start}.")
@@ -72,11 +96,11 @@ class Reader:
         behind = self._position - start
         if not 0 <= behind <= len(self._recent):
             behind = 0
-        held = self._recent[len(self._recent) - behind :]
+        reused = self._recent[len(self._recent) - behind :]
         if behind >= count:
-            return held[:count]
+            return reused[:count]
         block = self._empty(count)
-        block[:behind] = held
+        block[:behind] = reused
         self._recent = self._empty(0)
         if self.recording.seekable:
             decoded = self._seek_and_fill(start + behind, block[behind:])
@@ -114,7 +138,7 @@ class Reader:
         return frames
 
     def _skip_and_fill(self, start: int, out: NDArray) -> int:
-        """Lossy decoders give other samples after a seek, so decode all the way from the top."""
+        """Lossy decoders give other samples after a seek, so decode from the start of the file."""
         if start < self._position:
             self.close()
         decoder = self._open()
@@ -148,9 +172,26 @@ def _raise_if_disk_failed(error: LibsndfileError) -> None:
 def read_sound(
     recording: Recording, *, channel: int = 1, start_s: float = 0, end_s: float | None = None
 ) -> Sound:
-    """One channel, counted from 1, of the part of a stretch that lies within the recording.
+    """Read a stretch of one channel into memory.
 
-    NaN and infinite samples become 0.
+    Parameters
+    ----------
+    recording : Recording
+        From `open_recording`.
+    channel : int, default 1
+        Counted from 1.
+    start_s, end_s : float, optional
+        Seconds from the start of the file. The default is the whole recording.
+
+    Returns
+    -------
+    Sound
+        The part of the stretch that lies within the recording. NaN and infinite samples become 0.
+
+    Raises
+    ------
+    AudioError
+        If there is no such channel, or the file cannot be read.
     """
     if not 1 <= channel <= recording.channels:
         raise AudioError(recording.path, f"has no channel {channel}, only {recording.channels}")

@@ -24,18 +24,36 @@ class AudioError(StenellaError):
 
 @dataclass(frozen=True)
 class Recording:
-    """One audio file.
+    """One audio file, as its headers describe it.
 
-    Attributes:
-        frames: Samples in each channel. Of a truncated file, those that are there.
-        start_time: In UTC if the zone is known, else naive: the recorder's clock.
-        time_source: `soundtrap_log`, `guano`, `audiomoth_comment`, `file_name` or `none`.
-        recorder: The serial in the header, else the file name without its time.
-        damage: Empty, or how the file is truncated or was never finalised.
-        time_note: Empty, or why the start time is in doubt.
-        format: libsndfile's name for the container, such as `WAV`.
-        encoding: libsndfile's name for the encoding, such as `PCM_16`.
-        data_offset: Where the samples begin in a WAV whose header understates their length.
+    Attributes
+    ----------
+    path : pathlib.Path
+        The file.
+    sample_rate : int
+        In Hz.
+    channels : int
+        How many there are.
+    frames : int
+        The samples in each channel. Of a truncated file, those that are there.
+    duration_s : float
+        The length in seconds.
+    start_time : datetime.datetime or None
+        In UTC if the zone is known, else naive and on the recorder's clock.
+    time_source : str
+        `soundtrap_log`, `guano`, `audiomoth_comment`, `file_name` or `none`.
+    recorder : str
+        The serial number in the header, else the file name without its time.
+    damage : str
+        Empty, or how the file is truncated or was never finalised.
+    time_note : str
+        Empty, or why the start time is in doubt.
+    format : str
+        libsndfile's name for the container, such as `WAV`.
+    encoding : str
+        libsndfile's name for the encoding, such as `PCM_16`.
+    data_offset : int or None
+        The byte at which the samples begin, in a WAV whose header understates their length.
     """
 
     path: Path
@@ -74,5 +92,5 @@ class Recording:
 def checked_rate(sample_rate: float | None) -> int:
     """The sample rate that a caller gave with an array."""
     if sample_rate is None or sample_rate % 1 or not MIN_RATE_HZ <= sample_rate <= MAX_RATE_HZ:
-        raise StenellaError(f"sample_rate must be whole, from 100 Hz to 1 MHz, not {sample_rate}")
+        raise StenellaError(f"`sample_rate` must be whole, from 100 Hz to 1 MHz, not {sample_rate}")
     return int(sample_rate)

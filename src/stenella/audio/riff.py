@@ -1,4 +1,4 @@
-"""What libsndfile does not tell of a WAV: its GUANO chunk, and whether its header is true."""
+"""Reading a WAV's chunks, for what libsndfile omits: GUANO, and the true size of the data."""
 
 import os
 import re
@@ -67,7 +67,7 @@ def _after(file: BinaryIO, start: int, size: int) -> int:
 
 
 def _measure_data(file: BinaryIO, riff: Riff, end: int) -> None:
-    """The samples end at the stated size, give or take 4 GB, if no more of them follow it."""
+    """Accept the stated size, which wraps at 4 GB, if no audio follows. Else take the rest."""
     present = end - riff.data_offset
     riff.data_bytes = present
     for size in range(riff.stated_bytes, present + 1, _WRAP):

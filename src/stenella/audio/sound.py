@@ -16,8 +16,19 @@ _MAX_EXACT_PHASES = 512
 
 @dataclass(frozen=True, eq=False)
 class Sound:
-    """One channel: float32 `samples` of shape (n,). `first` is the index of samples[0] in the
-    recording, counted at `sample_rate`."""
+    """One channel of audio in memory.
+
+    Attributes
+    ----------
+    samples : float32 array of shape (n,)
+        With full scale at 1.0.
+    sample_rate : int
+        In Hz.
+    first : int, default 0
+        The position of `samples[0]` in the recording, in samples at `sample_rate`.
+    duration_s : float
+        The length in seconds.
+    """
 
     samples: Floats
     sample_rate: int
@@ -35,10 +46,18 @@ class Sound:
         return Sound(samples, self.sample_rate, first)
 
     def at_rate(self, rate: int) -> "Sound":
-        """This sound resampled.
+        """Resample this sound, with an anti-aliasing filter.
 
-        If it starts on a whole second, the samples more than `margin_s` from its cut ends are
-        those that resampling the whole recording would give.
+        Parameters
+        ----------
+        rate : int
+            The new sample rate in Hz.
+
+        Returns
+        -------
+        Sound
+            If it starts on a whole second, the samples more than `margin_s` from its cut ends are
+            those that resampling the whole recording would give.
         """
         if rate == self.sample_rate:
             return self
@@ -52,7 +71,18 @@ def with_margins(start_s: float, end_s: float, margin_s: int) -> tuple[int, int]
 
 
 def margin_s(source_rate: int, target_rate: int) -> int:
-    """The whole seconds on each side of an excerpt that its resampling depends on."""
+    """How much audio on each side of an excerpt its resampling depends on.
+
+    Parameters
+    ----------
+    source_rate, target_rate : int
+        The sample rates before and after, in Hz.
+
+    Returns
+    -------
+    int
+        Whole seconds; 0 if the rates are equal.
+    """
     if source_rate == target_rate:
         return 0
     return math.ceil(_REACH / min(source_rate, target_rate))
@@ -69,7 +99,7 @@ def resample(samples: Floats, rate: int, new_rate: int) -> Floats:
     reach = math.ceil(_REACH * rate / min(rate, new_rate))
     lead = math.ceil(reach / period) * period
     skip = lead * new_rate // rate
-    # Mirrored ends, unlike zeros, make no step out of a DC offset.
+    # Pad by mirroring, since zeros would turn a DC offset into a step.
     padded = np.pad(samples, (lead, reach), mode="reflect")
     if new_rate * period // rate <= _MAX_EXACT_PHASES:
         return soxr.resample(padded, rate, new_rate)[skip : skip + length]

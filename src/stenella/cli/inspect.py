@@ -7,6 +7,7 @@ import typer
 
 from stenella.cli import label_options as labels
 from stenella.cli import options
+from stenella.cli.flags import with_flags
 
 if TYPE_CHECKING:
     from stenella.api.inspect import Inspection
@@ -33,6 +34,7 @@ def command(
 ) -> None:
     """Show what data, recordings or a model hold, and what is wrong."""
     from stenella.api.inspect import inspect
+    from stenella.cli import app  # which imports this module
 
     found = inspect(
         path,
@@ -50,7 +52,7 @@ def command(
         timezone=timezone,
         time_format=time_format,
     )
-    typer.echo(_describe(found))
+    typer.echo(with_flags(_describe(found), app))
 
 
 def _describe(found: "Inspection") -> str:
@@ -70,9 +72,9 @@ def _describe(found: "Inspection") -> str:
             bullets(found.dataset.notes),
         ]
     if survey := found.survey:
-        heard_s = survey.files["duration_s"].sum()
+        audio_s = survey.files["duration_s"].sum()
         parts += [
-            f"As recordings to scan: {duration(heard_s)} in {counted(len(survey.files), 'file')}. "
+            f"As recordings to scan: {duration(audio_s)} in {counted(len(survey.files), 'file')}. "
             f"A scan would take about {duration(max(1, round(found.scan_s or 0)))}.",
             table(survey.recorders[_RECORDER_COLUMNS].round(2), most=_LISTED),
             table(survey.gaps.drop(columns="site"), most=_LISTED),

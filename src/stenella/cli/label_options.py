@@ -43,7 +43,9 @@ TableLabels = Annotated[
 ]
 FullyAnnotated = Annotated[
     bool,
-    typer.Option("--fully-annotated", help="Every call is marked: all other time is background."),
+    typer.Option(
+        "--fully-annotated", help="Every call is annotated: all other time is background."
+    ),
 ]
 
 

@@ -18,11 +18,13 @@ def command(
     model: Annotated[
         Path | None, typer.Option("--model", metavar="MODEL", help="A row for a trained model.")
     ] = None,
-    start: Annotated[float, typer.Option(metavar="SECONDS", help="Where the window starts.")] = 0,
+    start_s: Annotated[
+        float, typer.Option("--start", metavar="SECONDS", help="Where the window starts.")
+    ] = 0,
     channel: Annotated[int, typer.Option(metavar="N", help="Counting from 1.")] = 1,
 ) -> None:
     """Draw one window as the network sees it."""
     from stenella.api.spectrogram import spectrogram
 
-    spectrogram(files, output, recipe=recipe, model=model, start_s=start, channel=channel)
+    spectrogram(files, output, recipe=recipe, model=model, start_s=start_s, channel=channel)
     typer.echo(f"Saved {output}")

@@ -10,12 +10,24 @@ from pathlib import Path
 
 from stenella.errors import StenellaError
 from stenella.formats.numbers import decimal_mark, parse_number
-from stenella.text import column_key, format_list
+from stenella.text import format_list, text_key
 
 MAX_TABLE_MB = 100
 _SEPARATORS = "\t,;"
 _HEADER_WITHIN_LINES = 30
 _GUARDED_FORMULA = re.compile(r"^'(?=[=@+\-\t\r])")  # as `write_csv` leaves it
+
+
+class EncodingError(StenellaError):
+    """Raised with the path of a file that is not UTF-8 text."""
+
+    def __str__(self) -> str:
+        return f"{self.args[0]} is not UTF-8 text. Save it as 'CSV UTF-8'"
+
+
+def column_key(name: str) -> str:
+    """A key that is the same for `start_s`, `Start (s)` and R's `Start..s.`."""
+    return re.sub(r"[\W_]", "", text_key(name))
 
 
 @dataclass
@@ -51,9 +63,9 @@ class Table:
         if column is None:
             return [""] * len(self.rows)
         key = column_key(column)
-        first, *twins = (i for i, name in enumerate(self.header) if column_key(name) == key)
-        for index, row in enumerate(self.rows if twins else []):
-            if any(row[twin] not in ("", row[first]) for twin in twins):
+        first, *duplicates = (i for i, name in enumerate(self.header) if column_key(name) == key)
+        for index, row in enumerate(self.rows if duplicates else []):
+            if any(row[other] not in ("", row[first]) for other in duplicates):
                 raise self.error(index, f"two columns are named {column!r}, and they differ")
         return [row[first] for row in self.rows]
 
@@ -94,14 +106,15 @@ def read_table(path: Path, *required: Sequence[str]) -> Table:
     return table
 
 
-def read_lines(path: Path) -> list[str]:
-    """The lines of a UTF-8 file of at most `MAX_TABLE_MB`."""
+def read_lines(path: Path, *, characters: int | None = None) -> list[str]:
+    """The lines of a UTF-8 file of at most `MAX_TABLE_MB`, or of any file's first `characters`."""
     try:
-        if path.stat().st_size > MAX_TABLE_MB * 1_000_000:
+        if characters is None and path.stat().st_size > MAX_TABLE_MB * 1_000_000:
             raise StenellaError(f"{path} is over the limit of {MAX_TABLE_MB} MB for a table")
-        return path.read_text(encoding="utf-8-sig").split("\n")
+        with path.open(encoding="utf-8-sig") as file:
+            return file.read(characters).split("\n")
     except UnicodeDecodeError:
-        raise StenellaError(f"{path} is not UTF-8 text. Save it as 'CSV UTF-8'") from None
+        raise EncodingError(path) from None
     except OSError as error:
         raise StenellaError(f"Cannot read {path}: {error.strerror}") from None
 

@@ -1,4 +1,4 @@
-"""Labelled datasets, and the tables that come in and go out."""
+"""Labelled datasets, their groups and their cross-validation folds."""
 
 import lazy_loader
 

@@ -16,7 +16,7 @@ class Annotation:
     """A labelled stretch of a recording. With no times, it is the whole recording."""
 
     where: str  # the table and row, for messages
-    label: str  # as written, until `Labeller` has been over it
+    label: str  # as written, until `Labeller` maps it
     start_s: float = math.nan
     end_s: float = math.nan
     path: Path = Path()  # unset until the table is paired with its recordings
@@ -37,7 +37,7 @@ def read_annotations(
     times_required: bool = True,
     per_second: int = 1,
 ) -> list[Annotation]:
-    """One mark for each row, from the columns that all table formats share."""
+    """One annotation for each row, from the columns that all table formats share."""
     starts, ends = (
         [time / per_second for time in table.numbers(column, required=times_required)]
         for column in times
@@ -45,13 +45,15 @@ def read_annotations(
     channels = table.numbers(table.find("channel"))
     lows = table.numbers(table.find("low_hz", "Low Freq (Hz)"))
     highs = table.numbers(table.find("high_hz", "High Freq (Hz)"))
-    call_types = _chosen(table, options.call_type_column, "call_type", "sound type")
-    groups = table.texts(None) if options.group_by_file else _chosen(table, options.group, "group")
-    marks = []
+    call_types = _column_texts(table, options.call_type_column, "call_type", "sound type")
+    groups = (
+        table.texts(None) if options.group_by_file else _column_texts(table, options.group, "group")
+    )
+    annotations = []
     for i, (start_s, end_s, channel) in enumerate(zip(starts, ends, channels, strict=True)):
         if problem := _problem(start_s, end_s, channel):
             raise table.error(i, problem)
-        marks.append(
+        annotations.append(
             Annotation(
                 table.where(i),
                 labels[i],
@@ -64,10 +66,10 @@ def read_annotations(
                 high_hz=highs[i] if highs[i] >= 0 else math.nan,
             )
         )
-    return marks
+    return annotations
 
 
-def _chosen(table: Table, named: str | None, *usual: str) -> list[str]:
+def _column_texts(table: Table, named: str | None, *usual: str) -> list[str]:
     return table.texts(table.require(named) if named and table.rows else table.find(*usual))
 
 

@@ -9,8 +9,8 @@ from pathlib import Path, PureWindowsPath
 
 from stenella.audio import AudioError, Recording, check_time_format, open_recording
 from stenella.errors import StenellaError
-from stenella.paths import shared_start
-from stenella.text import format_list, printable, text_key
+from stenella.paths import common_prefix_length
+from stenella.text import format_list, text_key
 
 
 class RecordingIndex:
@@ -28,7 +28,7 @@ class RecordingIndex:
 
     def add(self, path: Path, name: str) -> None:
         if path not in self.names:
-            self.names[path] = printable(name)
+            self.names[path] = name
             self._by_stem[text_key(path.stem)].append(path)
             insort(self._by_folder[path.parent], path)
 
@@ -51,17 +51,17 @@ class RecordingIndex:
 
     def named(self, written: str, table: Path) -> Path | None:
         """The recording that a table names, perhaps by its path on another computer."""
-        theirs = PureWindowsPath(text_key(written))  # which reads both kinds of slash
+        wanted = PureWindowsPath(text_key(written))  # which reads both kinds of slash
         # The suffix may differ, since WAV files are often packed as FLAC after annotation.
         scores = {
             path: (
-                shared_start(
-                    map(text_key, reversed(path.parent.parts)), reversed(theirs.parent.parts)
+                common_prefix_length(
+                    map(text_key, reversed(path.parent.parts)), reversed(wanted.parent.parts)
                 ),
-                shared_start(path.parent.parts, table.parent.parts),
-                path.suffix.casefold() == theirs.suffix,
+                common_prefix_length(path.parent.parts, table.parent.parts),
+                path.suffix.casefold() == wanted.suffix,
             )
-            for path in self._by_stem.get(theirs.stem) or self._by_stem.get(theirs.name, [])
+            for path in self._by_stem.get(wanted.stem) or self._by_stem.get(wanted.name, [])
         }
         if not scores and Path(written).is_absolute() and os.path.isfile(written):  # noqa: PTH113
             self.add(Path(written), written)
@@ -71,12 +71,12 @@ class RecordingIndex:
     def by_stem(self, table: Path) -> Path | None:
         """The recording with the longest stem that begins the table's name, in whole words."""
         scores = {
-            path: (shared_start(path.parent.parts, table.parent.parts), -len(path.parts))
-            for path in self.namesakes(table)
+            path: (common_prefix_length(path.parent.parts, table.parent.parts), -len(path.parts))
+            for path in self.stem_matches(table)
         }
         return self._best(scores, table)
 
-    def namesakes(self, table: Path) -> list[Path]:
+    def stem_matches(self, table: Path) -> list[Path]:
         """The recordings that `by_stem` chooses from."""
         name = text_key(table.name)
         stems = [name[: match.start()] for match in re.finditer(r"[\W_]", name)]

@@ -4,9 +4,10 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
-from stenella.text import column_key, text_key
+from stenella.formats.table import column_key
+from stenella.text import text_key
 
-# Words that name a kind of file or sound, and so tell no recording from another.
+# Words that name a kind of file or sound, and so do not identify a recording.
 _PIECE = "clip|part|piece|seg|segment|sel|selection|chunk|cut|call|whistle|click|song|sample|ch"
 _GENERIC = re.compile(rf"(?:{_PIECE}|rec|recording|file|audio|sound|track|noise|train|test)s?|")
 # A piece's number, or its start and end in seconds.
@@ -24,12 +25,12 @@ def shared_sources(stems: Sequence[str], labels: Sequence[str]) -> list[str | No
     `tape3` in `tape3_001`, and `61025` in `6102500A`, but not `clip` in `clip_001`.
     """
     names = [text_key(stem) for stem in stems]
-    heads = _without_counters(names, labels)
-    codes = _code_prefixes({head or name for head, name in zip(heads, names, strict=True)})
-    known = set(heads)
+    bases = _without_counters(names, labels)
+    codes = _code_prefixes({base or name for base, name in zip(bases, names, strict=True)})
+    known = set(bases)
     sources = [
-        codes.get(head or name) or head or (name if name in known else None)
-        for head, name in zip(heads, names, strict=True)
+        codes.get(base or name) or base or (name if name in known else None)
+        for base, name in zip(bases, names, strict=True)
     ]
     sizes = Counter(sources)
     return [source if sizes[source] > 1 else None for source in sources]
@@ -45,23 +46,25 @@ def recorder_of_piece(recorder: str, stem: str, labels: Iterable[str]) -> str:
 
 
 def _without_counters(names: list[str], labels: Sequence[str]) -> list[str | None]:
-    heads: list[str | None] = []
-    heads_of = defaultdict(set)
+    bases: list[str | None] = []
+    bases_of = defaultdict(set)
     for name, label in zip(names, labels, strict=True):
-        head = _COUNTER.sub("", name)
-        telling = head != name and not _GENERIC.fullmatch(_beyond(label, head))
-        heads.append(head if telling else None)
-        if telling:
-            heads_of[label].add(head)
+        base = _COUNTER.sub("", name)
+        identifies = base != name and not _GENERIC.fullmatch(_without_label(label, base))
+        bases.append(base if identifies else None)
+        if identifies:
+            bases_of[label].add(base)
     # A bare word identifies a recording only where it tells some of a label's files from others.
     return [
-        head if head and (_has_number(_beyond(label, head)) or len(heads_of[label]) > 1) else None
-        for head, label in zip(heads, labels, strict=True)
+        base
+        if base and (_has_number(_without_label(label, base)) or len(bases_of[label]) > 1)
+        else None
+        for base, label in zip(bases, labels, strict=True)
     ]
 
 
 def _code_prefixes(names: set[str]) -> dict[str, str]:
-    """Cut fixed-width codes where a zero-padded counter begins: the column richest in zeros."""
+    """Cut fixed-width codes where a zero-padded counter begins: the column with most zeros."""
     by_width = defaultdict(list)
     for name in names:
         if name.isalnum() and len(name) >= _SHORTEST_CODE + 2:
@@ -77,9 +80,9 @@ def _code_prefixes(names: set[str]) -> dict[str, str]:
     return prefixes
 
 
-def _beyond(label: str, head: str) -> str:
+def _without_label(label: str, base: str) -> str:
     """What a name says besides its label."""
-    return column_key(head).replace(column_key(label), "")
+    return column_key(base).replace(column_key(label), "")
 
 
 def _has_number(text: str) -> bool:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from stenella.audio import SUFFIXES, find_recordings
 from stenella.errors import StenellaError
-from stenella.formats.table import find_header
+from stenella.formats.table import EncodingError, find_header, read_lines
 from stenella.labels.readers.audacity import is_audacity
 from stenella.labels.readers.cetusid import is_cetusid
 from stenella.labels.readers.raven import is_raven
@@ -17,7 +17,7 @@ from stenella.paths import absolute
 
 _TABLE_SUFFIXES = {".txt", ".csv", ".tsv"}
 _SPREADSHEET_SUFFIXES = {".xlsx", ".xls", ".ods", ".numbers"}
-_GLANCE_BYTES = 16_384
+_SNIFFED_CHARACTERS = 16_384  # recorders' sensor logs are large, and are text files too
 
 
 class Format(Enum):
@@ -25,6 +25,7 @@ class Format(Enum):
     AUDACITY = auto()
     CETUSID = auto()
     EMPTY = auto()  # as Audacity exports a track with no labels
+    NOT_UTF8 = auto()  # so its format is unknown
     OTHER = auto()  # a manifest, if the user names it
 
 
@@ -40,12 +41,12 @@ class Source:
     is_scan: bool = False
 
 
-def survey(given: Path) -> Source:
+def examine_source(given: Path) -> Source:
     """Look at what a path holds, opening no audio."""
     path = absolute(given)
     if path.is_dir():
         recordings = recordings_in(path)
-        formats = {table: _format(table) for table in _text_files(path)}
+        formats = {table: _sniff_format(table) for table in _text_files(path)}
         tables = {table: kind for table, kind in formats.items() if kind is not Format.OTHER}
         if is_scan_folder(path, has_recordings=bool(recordings)):
             return Source(given, path, tables=tables if recordings else {}, is_scan=True)
@@ -56,7 +57,7 @@ def survey(given: Path) -> Source:
         raise StenellaError(f"{given} is a workbook. Save its sheet as 'CSV UTF-8'")
     if path.suffix.lower() in SUFFIXES:
         return Source(given, path.parent, [path])
-    kind = _format(path)
+    kind = _sniff_format(path)
     if kind is Format.OTHER or (kind is Format.EMPTY and path.suffix.lower() != ".txt"):
         return Source(given, path.parent, is_manifest=True)
     return Source(given, path.parent, tables={path: kind})
@@ -82,15 +83,11 @@ def _text_files(root: Path) -> list[Path]:
     return sorted(path for path in found if path.suffix.lower() in _TABLE_SUFFIXES)
 
 
-def _format(path: Path) -> Format:
+def _sniff_format(path: Path) -> Format:
     try:
-        with path.open("rb") as file:
-            head = file.read(_GLANCE_BYTES)
-    except OSError as error:
-        raise StenellaError(f"Cannot read {path}: {error.strerror}") from None
-    # The marks of each format are ASCII. A table in the wrong encoding is then refused by name
-    # when it is read, instead of being passed over.
-    lines = head.decode("ascii", errors="ignore").replace("\0", "").splitlines()
+        lines = read_lines(path, characters=_SNIFFED_CHARACTERS)
+    except EncodingError:
+        return Format.NOT_UTF8
     if not any(map(str.strip, lines)):
         return Format.EMPTY
     if find_header(lines, ["file"], ["label"]):

@@ -47,7 +47,7 @@ def write_panels(rows: Sequence[Sequence[Panel]], path: Path) -> None:
         figure.savefig(scratch, format="png", metadata={"Software": _MAKER})
 
 
-def is_ours(path: Path) -> bool:
+def is_spectrogram_file(path: Path) -> bool:
     """Whether `write_panels` made the file."""
     with path.open("rb") as file:
         return _MAKER.encode() in file.read(_HEADER_BYTES)
@@ -70,11 +70,11 @@ def _draw_picture(axes: Axes, panel: Panel) -> None:
     unit_hz, unit = (1000, "kHz") if rows_hz[-1] >= 2000 else (1, "Hz")
     axes.set_yticks(np.interp(ticks_hz, rows_hz, places), [f"{hz / unit_hz:g}" for hz in ticks_hz])
     axes.set(xlabel="Time (s)", ylabel=f"Frequency ({unit})")
-    _draw_key(axes, picture)
+    _draw_colour_bar(axes, picture)
 
 
-def _draw_key(axes: Axes, picture: Picture) -> None:
-    """CetusID's picture gets none: the red of its colour maps does not rise with level."""
+def _draw_colour_bar(axes: Axes, picture: Picture) -> None:
+    """CetusID's picture gets none, since the red of its colour maps does not rise with level."""
     keys = {
         "whitened": ("gray", 0, picture.range_db, "dB above the band's floor"),
         "mel": ("gray", -picture.range_db, 0, "dB from the loudest point"),

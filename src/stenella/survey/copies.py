@@ -1,7 +1,6 @@
-"""Files in a recordings folder that repeat other files' sound, and must not add to the effort."""
+"""Copies and exported clips among recordings, which must not add to the effort."""
 
 import filecmp
-import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable
@@ -10,10 +9,11 @@ from pathlib import Path
 
 from stenella._typing import PathLike
 from stenella.audio import find_recordings
+from stenella.paths import as_paths
 from stenella.text import format_list
 
-# What browsers and file managers add, in any language. The bytes have the last word.
-_COPY_MARK = re.compile(
+# What browsers and file managers add to a copy's name, in any language.
+_COPY_AFFIX = re.compile(
     r"^copy of |(?: ?\([\w ]+\)| - [^\W\d]+|[ _-]copy(?: \d+)?| [2-9])+$", re.IGNORECASE
 )
 _CLIP_NAME = re.compile(r"\d+_.*_ch\d+_\d+\.\d\ds\.wav")  # as `export` names them
@@ -22,7 +22,7 @@ _PROBE_BYTES = 4096
 
 def find_originals(paths: PathLike | Iterable[PathLike]) -> tuple[list[Path], list[str]]:
     """As `find_recordings`, less exported clips and copies, with a note on each kind left out."""
-    named = [Path(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]
+    named = as_paths(paths)
     files, notes = find_recordings(named), []
     clips = _exported_clips(files, set(named))
     if 0 < len(clips) < len(files):
@@ -44,25 +44,25 @@ def _exported_clips(files: list[Path], named: set[Path]) -> set[Path]:
 
 
 def _copies(files: list[Path]) -> set[Path]:
-    """Names must agree as well as bytes: a dead recorder writes the same file at every hour."""
-    plain = {file: stem for file in files if (stem := _COPY_MARK.sub("", file.stem)) != file.stem}
+    """Names must match as well as bytes, since a broken recorder can write identical files."""
+    plain = {file: stem for file in files if (stem := _COPY_AFFIX.sub("", file.stem)) != file.stem}
     stems = set(plain.values())
     plain |= {file: file.stem for file in files if stems and file.stem in stems}
-    namesakes = defaultdict(list)
+    same_name = defaultdict(list)
     for file in sorted(plain, key=lambda file: (len(file.name), file.name)):
-        namesakes[file.parent, plain[file]].append(file)
+        same_name[file.parent, plain[file]].append(file)
     copies = set()
-    for group in (group for group in namesakes.values() if len(group) > 1):
+    for group in (group for group in same_name.values() if len(group) > 1):
         firsts: dict[tuple[int, bytes], Path] = {}
         for file in group:
             with suppress(OSError):  # the scan will list it as failed
-                first = firsts.setdefault(_glance(file), file)
+                first = firsts.setdefault(_size_and_middle(file), file)
                 if first != file and filecmp.cmp(first, file, shallow=False):
                     copies.add(file)
     return copies
 
 
-def _glance(path: Path) -> tuple[int, bytes]:
+def _size_and_middle(path: Path) -> tuple[int, bytes]:
     """The size and the middle, which tell most files apart without reading them."""
     size = path.stat().st_size
     with path.open("rb") as file:

@@ -12,9 +12,10 @@ from stenella.audio import parse_zone
 from stenella.errors import StenellaError
 from stenella.formats.dates import read_dates
 from stenella.formats.numbers import is_missing
-from stenella.formats.table import Table, read_table
-from stenella.paths import absolute, beside
-from stenella.text import clean_text, column_key, format_list, one_spelling, text_key
+from stenella.formats.paths import resolve_path
+from stenella.formats.table import Table, column_key, read_table
+from stenella.paths import absolute
+from stenella.text import clean_text, format_list, one_spelling, text_key
 
 _EDGES = {
     "start": "(?:deploy(?:ment)?)?(?:start|begin)|deploy(?:ed)?|deployment(?=date|time)|from",
@@ -44,8 +45,8 @@ class Deployment:
 
     def covers(self, recording: PathLike) -> bool:
         """Whether `path` names this recording or a folder above it."""
-        ours, theirs = self.path.parts, absolute(recording).parts
-        return len(ours) <= len(theirs) and all(map(_fits, theirs, ours))
+        patterns, names = self.path.parts, absolute(recording).parts
+        return len(patterns) <= len(names) and all(map(_matches, names, patterns))
 
 
 def read_deployments(path: PathLike) -> list[Deployment]:
@@ -64,8 +65,8 @@ def read_deployments(path: PathLike) -> list[Deployment]:
     deployments = []
     for i, written in enumerate(paths):
         start, end = (
-            _moment(starts[i], start_zone, days_on=0),
-            _moment(ends[i], end_zone, days_on=1),
+            _to_datetime(starts[i], start_zone, add_days=0),
+            _to_datetime(ends[i], end_zone, add_days=1),
         )
         if start and end and not _in_order(start, end):
             raise table.error(i, "the end is not after the start")
@@ -76,15 +77,21 @@ def read_deployments(path: PathLike) -> list[Deployment]:
         place = latitudes[i], longitudes[i]
         deployments.append(
             Deployment(
-                beside(table.path, written), sites[i], start, end, *place, zone, table.where(i)
+                resolve_path(written, table.path),
+                sites[i],
+                start,
+                end,
+                *place,
+                zone,
+                table.where(i),
             )
         )
     return deployments
 
 
 def _time_columns(table: Table) -> list[str | None]:
-    """The start's and the end's. To miss one would count the time on deck as effort."""
-    columns = [table.find(edge) or _spelt_otherwise(table, edge) for edge in _EDGES]
+    """The start and end columns. If one were missed, time on deck would count as effort."""
+    columns = [table.find(edge) or _find_by_synonym(table, edge) for edge in _EDGES]
     used = {*columns, table.find("path"), table.find("site")}
     dated = [
         name
@@ -101,7 +108,7 @@ def _time_columns(table: Table) -> list[str | None]:
     return columns
 
 
-def _spelt_otherwise(table: Table, edge: str) -> str | None:
+def _find_by_synonym(table: Table, edge: str) -> str | None:
     names = [
         name
         for name in table.header
@@ -122,8 +129,8 @@ def _zone_in_title(column: str | None) -> tzinfo | None:
     return parse_zone("UTC" + "".join(found.groups(""))) if found else None
 
 
-def _fits(name: str, pattern: str) -> bool:
-    # Equality first, since brackets in a real folder's name are no pattern.
+def _matches(name: str, pattern: str) -> bool:
+    # Equality first, since brackets in a real folder's name are not a pattern.
     return text_key(name) == text_key(pattern) or fnmatchcase(text_key(name), text_key(pattern))
 
 
@@ -142,14 +149,14 @@ def _degrees(table: Table, column: str | None, low: int, high: int) -> list[floa
     return [None if math.isnan(number) else number for number in numbers]
 
 
-def _moment(value: date | None, zone: tzinfo | None, *, days_on: int) -> datetime | None:
-    """A date alone stands for midnight, `days_on` days later. A cell's own zone beats `zone`."""
+def _to_datetime(value: date | None, zone: tzinfo | None, *, add_days: int) -> datetime | None:
+    """A date alone stands for midnight, `add_days` days later. A cell's own zone beats `zone`."""
     if value is None:
         return None
     if isinstance(value, datetime):
         return value.replace(tzinfo=value.tzinfo or zone)
     # Tables mark a recorder that is still out with 9999-12-31, which has no next day.
-    return datetime.combine(min(value, date.max - timedelta(2)), time(), zone) + timedelta(days_on)
+    return datetime.combine(min(value, date.max - timedelta(2)), time(), zone) + timedelta(add_days)
 
 
 def _in_order(start: datetime, end: datetime) -> bool:

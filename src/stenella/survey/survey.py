@@ -1,6 +1,5 @@
 """What a set of recordings holds, from their headers alone."""
 
-import os
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -12,14 +11,15 @@ import pandas as pd
 from stenella._typing import PathLike
 from stenella.audio import Recording, check_time_format, parse_zone
 from stenella.errors import StenellaError
+from stenella.escaping import escaped_table
 from stenella.parallel.pool import WorkerPool
+from stenella.paths import absolute
 from stenella.survey.copies import find_originals
 from stenella.survey.deployments import read_deployments
 from stenella.survey.headers import Header, read_headers
-from stenella.survey.sites import UNLISTED, Placed, Sites
+from stenella.survey.sites import UNLISTED, DeployedRecording, Sites
 from stenella.survey.times import LOCAL_CLOCK, NO_CLOCK, clock_of, to_seconds, to_text
 from stenella.survey.tracks import describe_tracks, list_deployed_spans, list_gaps, list_tracks
-from stenella.text import printable
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,14 +73,18 @@ def survey_files(
     """As `survey_recordings`, for files that have been found and workers that have been chosen."""
     if time_format:
         check_time_format(time_format)
-    paths = [Path(os.path.abspath(file)) for file in files]  # noqa: PTH100 (links keep their names)
+    paths = [absolute(file) for file in files]
     rows = read_deployments(deployments) if deployments else []
     sites = Sites(paths, rows, parse_zone(timezone) if timezone else None)
     headers = read_headers(paths, pool.workers(), time_format=time_format)
-    placed = {i: sites.place(head.recording) for i, head in enumerate(headers) if head.recording}
-    deployed_spans = list_deployed_spans(placed)
-    table = _list_files(files, paths, headers, placed, sites)
-    if sites.misses_all:
+    deployed = {
+        file_id: sites.locate(header.recording)
+        for file_id, header in enumerate(headers)
+        if header.recording
+    }
+    deployed_spans = list_deployed_spans(deployed)
+    table = _list_files(files, paths, headers, deployed, sites)
+    if sites.matches_nothing:
         raise StenellaError(
             f"{deployments}: no row's path leads to these recordings; "
             "paths are absolute or relative to the table"
@@ -93,9 +97,9 @@ def survey_files(
         table,
         describe_tracks(deployed_spans, tracks, gaps),
         gaps,
-        _notes(deployed_spans, gaps, placed, sites),
-        {index: item.recording for index, item in placed.items()},
-        _keys(paths, headers),
+        _notes(deployed_spans, gaps, deployed, sites),
+        {file_id: item.recording for file_id, item in deployed.items()},
+        _keys(table["path"], headers),
         deployed_spans,
         tracks,
     )
@@ -105,67 +109,72 @@ def _list_files(
     files: Sequence[Path],
     paths: list[Path],
     headers: list[Header],
-    placed: dict[int, Placed],
+    deployed: dict[int, DeployedRecording],
     sites: Sites,
 ) -> pd.DataFrame:
     rows, times = [], []
-    for index, (file, path, header) in enumerate(zip(files, paths, headers, strict=True)):
-        item = placed.get(index)
+    for file_id, (file, path, header) in enumerate(zip(files, paths, headers, strict=True)):
+        item = deployed.get(file_id)
         site = (
-            item.deployed_spans[0].place.site
+            item.deployed_spans[0].deployment.site
             if item and item.deployed_spans
             else sites.site_of(path)
         )
-        row = {"file": printable(file), "site": site, "path": printable(path)}
+        row = {"file": file, "site": site, "path": path}
         row |= _describe(item) if item else {"status": "failed", "message": header.problem}
         rows.append(row | {"fingerprint": header.fingerprint})
         times.append(item.recording.start_time if item else None)
     columns = ["file", "site", "recorder", "status", "start_time", "time_source", "duration_s"]
     columns += ["sample_rate", "channels", "message", "path", "fingerprint"]
-    table = pd.DataFrame(rows, columns=columns)
+    table = escaped_table(rows, columns).rename_axis("file_id")
     table["start_time"] = to_text(np.array([*map(to_seconds, times)]), [*map(clock_of, times)])
     table = table.astype({"sample_rate": "Int64", "channels": "Int64", "recorder": "string"})
     return table.assign(time_source=table["time_source"].astype("string").fillna("none"))
 
 
-def _describe(item: Placed) -> dict:
+def _describe(item: DeployedRecording) -> dict:
     recording = item.recording
     remarks = filter(None, (recording.damage, recording.time_note, item.note))
     return {
-        "recorder": printable(recording.recorder),
+        "recorder": recording.recorder,
         "status": "partial" if recording.damage else "ok",
         "time_source": recording.time_source,
         "duration_s": recording.duration_s,
         "sample_rate": recording.sample_rate,
         "channels": recording.channels,
-        "message": printable("; ".join(remarks)),
+        "message": "; ".join(remarks),
     }
 
 
-def _keys(paths: list[Path], headers: list[Header]) -> dict[int, str]:
+def _keys(paths: pd.Series, headers: list[Header]) -> dict[int, str]:
     keys = {
-        index: f"{header.fingerprint} {header.modified_ns}"
-        for index, header in enumerate(headers)
+        file_id: f"{header.fingerprint} {header.modified_ns}"
+        for file_id, header in enumerate(headers)
         if header.recording
     }
-    # Files that look alike in every way that was checked could still differ in between.
+    # A fingerprint samples a file, so files that share one are also told apart by their paths.
     uses = Counter(keys.values())
     return {
-        index: key if uses[key] == 1 else f"{key} {printable(paths[index])}"
-        for index, key in keys.items()
+        file_id: key if uses[key] == 1 else f"{key} {paths.loc[file_id]}"
+        for file_id, key in keys.items()
     }
 
 
 def _notes(
-    deployed_spans: pd.DataFrame, gaps: pd.DataFrame, placed: dict[int, Placed], sites: Sites
+    deployed_spans: pd.DataFrame,
+    gaps: pd.DataFrame,
+    deployed: dict[int, DeployedRecording],
+    sites: Sites,
 ) -> tuple[str, ...]:
     clocks = deployed_spans.drop_duplicates("file_id")["clock"]
     counts = {
-        "Files with no start time, so offsets only (see --time-format)": (clocks == NO_CLOCK).sum(),
-        "Files whose clock has no known zone (see --timezone)": (clocks == LOCAL_CLOCK).sum(),
-        f"Files {UNLISTED}": sum(item.note == UNLISTED for item in placed.values()),
-        "Files recorded out of the water": sum(not item.deployed_spans for item in placed.values()),
+        "Files with no start time, so offsets only (see `time_format`)": (clocks == NO_CLOCK).sum(),
+        "Files whose clock has no known zone (see `timezone`)": (clocks == LOCAL_CLOCK).sum(),
+        f"Files {UNLISTED}": sum(item.note == UNLISTED for item in deployed.values()),
+        "Files recorded out of the water": sum(
+            not item.deployed_spans for item in deployed.values()
+        ),
         "Overlaps between files, which count once": (gaps["kind"] == "overlap").sum(),
     }
     notes = [f"{text}: {count:,}" for text, count in counts.items() if count]
-    return tuple(map(printable, notes + sites.notes()))
+    return tuple(notes + sites.notes())

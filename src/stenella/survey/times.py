@@ -48,7 +48,19 @@ def to_text(times_s: ArrayLike, clocks: ArrayLike) -> pd.api.extensions.Extensio
 
 
 def parse_times(column: pd.Series) -> pd.Series:
-    """A scan table's times without their zone: UTC where they end in `Z`, else the recorder's."""
+    """Read a column of times from a scan's tables.
+
+    Parameters
+    ----------
+    column : pandas.Series
+        ISO 8601 text, such as a `start_time` column.
+
+    Returns
+    -------
+    pandas.Series
+        Datetimes without a zone: in UTC where the text ends in `Z`, else on the recorder's clock.
+        Missing times are NaT.
+    """
     return pd.to_datetime(column.astype("string").str.removesuffix("Z"), format="ISO8601")
 
 

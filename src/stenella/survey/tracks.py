@@ -1,42 +1,52 @@
 """Tracks: the recordings of one recorder at one site on one clock, and their rhythm."""
 
 from collections.abc import Mapping
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from stenella._typing import Floats
+from stenella.escaping import escaped_table
 from stenella.paths import folder_names
-from stenella.survey.sites import Placed
+from stenella.survey.sites import DeployedRecording
 from stenella.survey.times import NO_CLOCK, clock_of, to_seconds, to_text
-from stenella.text import printable
 
 SLACK_S = 2.0  # clocks that give whole seconds misplace back-to-back files by this much
 _HEADER_SOURCES = ("soundtrap_log", "guano", "audiomoth_comment")  # which go with a serial
 _CYCLE_TOLERANCE = 0.02
-_STAY_COLUMNS = {
+_SPAN_COLUMNS = {
     **dict.fromkeys(("file_id", "clock", "sample_rate", "channels"), int),
     **dict.fromkeys(("origin_s", "start_s", "end_s", "latitude", "longitude"), float),
     **dict.fromkeys(("site", "recorder", "folder", "timezone"), object),
 }
 
 
-def list_deployed_spans(placed: Mapping[int, Placed]) -> pd.DataFrame:
+def list_deployed_spans(deployed: Mapping[int, DeployedRecording]) -> pd.DataFrame:
     """The deployed spans by track and time. `file_id` is the file's, and `origin_s` its start."""
     rows = []
-    for index, item in placed.items():
+    for file_id, item in deployed.items():
         recording, time = item.recording, item.recording.start_time
         folder = None if recording.time_source in _HEADER_SOURCES else recording.path.parent
-        for stay in item.deployed_spans:
-            place = stay.place
-            rows.append(
-                (
-                    *(index, clock_of(time), recording.sample_rate, recording.channels),
-                    *(to_seconds(time), stay.start_s, stay.end_s, place.latitude, place.longitude),
-                    *(place.site, printable(recording.recorder), folder, str(place.timezone or "")),
-                )
-            )
-    deployed_spans = pd.DataFrame(rows, columns=list(_STAY_COLUMNS)).astype(_STAY_COLUMNS)
+        rows += [
+            {
+                "file_id": file_id,
+                "clock": clock_of(time),
+                "sample_rate": recording.sample_rate,
+                "channels": recording.channels,
+                "origin_s": to_seconds(time),
+                "start_s": span.start_s,
+                "end_s": span.end_s,
+                "latitude": span.deployment.latitude,
+                "longitude": span.deployment.longitude,
+                "site": span.deployment.site,
+                "recorder": recording.recorder,
+                "folder": folder,
+                "timezone": str(span.deployment.timezone or ""),
+            }
+            for span in item.deployed_spans
+        ]
+    deployed_spans = escaped_table(rows, list(_SPAN_COLUMNS)).astype(_SPAN_COLUMNS)
     deployed_spans["from_s"] = deployed_spans["origin_s"] + deployed_spans["start_s"]
     deployed_spans["to_s"] = deployed_spans["origin_s"] + deployed_spans["end_s"]
     deployed_spans["recorder"] = _distinct_recorders(deployed_spans)
@@ -90,7 +100,7 @@ def list_gaps(deployed_spans: pd.DataFrame, tracks: pd.DataFrame, files: pd.Seri
         start_time=to_text(start_s, rows["clock"]),
         end_time=to_text(end_s, rows["clock"]),
         duration_s=(end_s - start_s).round(3),
-        file=files.to_numpy()[rows["file_id"]],
+        file=files.loc[rows["file_id"]].to_numpy(),
     )
     return gaps.reset_index(drop=True)
 
@@ -128,6 +138,6 @@ def _distinct_recorders(deployed_spans: pd.DataFrame) -> pd.Series:
     for _, rows in named.groupby(["site", "recorder"]):
         runs = rows.groupby("folder").agg({"from_s": "min", "to_s": "max"}).sort_values("from_s")
         if (runs["from_s"] < runs["to_s"].cummax().shift() - SLACK_S).any():
-            prefixes = rows["folder"].map(folder_names(set(runs.index)))
+            prefixes = rows["folder"].map(Path).map(folder_names(set(map(Path, runs.index))))
             names[rows.index] = prefixes + "/" + rows["recorder"]
     return names

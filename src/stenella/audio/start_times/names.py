@@ -67,7 +67,7 @@ def time_in_name(stem: str, *, time_format: str | None = None) -> NamedTime:
         found = found or [(m, time) for m in pattern.finditer(stem) if (time := _time(m))]
     if not found:
         return NamedTime(None, stem)
-    # Some names hold the end time too. It is no part of the recorder's name either.
+    # Some names hold the end time too. Every time is cut out of the recorder's name.
     cuts = [0, *(edge for match, _ in found for edge in match.span()), len(stem)]
     pieces = (stem[a:b].strip(_SEPARATORS) for a, b in zip(cuts[::2], cuts[1::2], strict=True))
     return NamedTime(found[0][1], "_".join(filter(None, pieces)))
@@ -119,7 +119,7 @@ def check_time_format(time_format: str) -> None:
     else:
         return
     raise StenellaError(
-        f"Cannot use the time format {time_format!r}: {fault}. An example: %d-%m-%Y_%H%M%S"
+        f"Cannot use `time_format` {time_format!r}: {fault}. An example: %d-%m-%Y_%H%M%S"
     )
 
 

@@ -37,7 +37,7 @@ def find_origin(path: Path, guano: bytes, tags: str, *, time_format: str | None)
 
 
 def _most_trusted(**times: datetime | None) -> tuple[str, datetime | None]:
-    """The first time given. If it has no zone, a source with the same clock may lend one."""
+    """The first time given. If it has no zone, it takes that of a source that agrees."""
     given = [(source, time) for source, time in times.items() if time]
     if not given:
         return "none", None

@@ -23,7 +23,7 @@ def find_log(recording: Path) -> Path | None:
 
 
 def log_start_time(log: Path, *, near: datetime | None = None) -> datetime | None:
-    """When the audio began, in UTC, or None if the log does not say so beyond doubt.
+    """When the audio began, in UTC, or None if the log is missing it or is ambiguous.
 
     Old logs write dates as the offloading computer did. `near`, the time in the file's name,
     then tells the day from the month.

@@ -23,7 +23,7 @@ def is_audacity(lines: Sequence[str]) -> bool:
 
 
 def read_audacity(path: Path) -> list[Annotation]:
-    """The track's marks, with their text as the label."""
+    """The track's annotations, with their text as the label."""
     table = Table(path, _COLUMNS, [], [], "\t")
     for number, line in enumerate(read_lines(path), 1):
         cells = [*split_tabs(line), "", ""]

@@ -20,7 +20,7 @@ def is_cetusid(lines: Sequence[str]) -> bool:
 
 
 def read_cetusid(path: Path, root: Path, options: LabelOptions) -> list[Annotation]:
-    """The table's marks, in seconds. Their label is its folder, unless it has a label column."""
+    """The table's annotations, labelled by its folder's name unless it has a label column."""
     table = read_table(path, *_REQUIRED)
     folder = BACKGROUND if in_background_folder(path, root) else path.parent.name
     labels = [cell or folder for cell in table.texts(table.find("label", "species"))]

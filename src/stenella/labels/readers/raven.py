@@ -6,11 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from stenella.formats.raven import BEGIN, END
-from stenella.formats.table import Table, find_header, read_table
+from stenella.formats.table import Table, column_key, find_header, read_table
 from stenella.labels.annotation import Annotation, read_annotations
 from stenella.labels.labelling import Labeller
 from stenella.labels.readers.raven_sequence import Selection
-from stenella.text import column_key
 
 _REQUIRED = (BEGIN, "Begin Time"), (END, "End Time")
 # Raven's own columns: its measurements end in a unit.
@@ -27,16 +26,16 @@ def read_raven(path: Path, labeller: Labeller) -> list[Selection]:
     table = read_table(path, *_REQUIRED)
     options = labeller.options
     taken = {column_key(name or "") for name in (options.group, options.call_type_column, "group")}
-    own = [n for n in table.header if not _BUILT_IN.fullmatch(n) and column_key(n) not in taken]
+    custom = [n for n in table.header if not _BUILT_IN.fullmatch(n) and column_key(n) not in taken]
     times = table.find(*_REQUIRED[0]), table.find(*_REQUIRED[1])
-    marks = read_annotations(table, labeller.cells(table, own), times, options)
+    annotations = read_annotations(table, labeller.cells(table, custom), times, options)
     files, end_files = _files(table, "Begin"), _files(table, "End")
     offsets = table.numbers(table.find("File Offset (s)", "File Offset"))
-    kept = _one_view(table, marks)
+    kept = _one_view(table, annotations)
     labelled = labeller.label(list(kept.values()), path)
     return [
-        Selection(mark, files[i], offsets[i], end_files[i])
-        for i, mark in zip(kept, labelled, strict=True)
+        Selection(annotation, files[i], offsets[i], end_files[i])
+        for i, annotation in zip(kept, labelled, strict=True)
     ]
 
 
@@ -45,17 +44,17 @@ def _files(table: Table, side: str) -> list[str]:
     return [path if path.endswith(name) else name for path, name in zip(paths, names, strict=True)]
 
 
-def _one_view(table: Table, marks: list[Annotation]) -> dict[int, Annotation]:
-    """Each selection's mark by the index of its row, preferring a view that has the label."""
+def _one_view(table: Table, annotations: list[Annotation]) -> dict[int, Annotation]:
+    """Each selection's annotation by the index of its row, preferring a view that has the label."""
     numbers = table.texts(table.find("Selection"))
     files = _files(table, "Begin")
     first: dict[tuple[object, ...], int] = {}
     kept: dict[int, Annotation] = {}
-    for i, mark in enumerate(marks):
-        key = (numbers[i] or i, files[i], mark.channel, mark.start_s, mark.end_s)
+    for i, annotation in enumerate(annotations):
+        key = (numbers[i] or i, files[i], annotation.channel, annotation.start_s, annotation.end_s)
         earlier = kept.get(first.setdefault(key, i))
-        if earlier is None or (earlier.label and mark.label not in ("", earlier.label)):
-            kept[i] = mark
+        if earlier is None or (earlier.label and annotation.label not in ("", earlier.label)):
+            kept[i] = annotation
         elif not earlier.label:
-            kept[first[key]] = replace(earlier, label=mark.label)
+            kept[first[key]] = replace(earlier, label=annotation.label)
     return kept

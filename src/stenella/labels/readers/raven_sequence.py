@@ -19,82 +19,83 @@ _SAME_TIME_S = 0.002  # Raven rounds File Offset to milliseconds
 
 @dataclass(frozen=True, slots=True)
 class Selection:
-    """A mark whose times are still the table's, with what the table says of its file."""
+    """An annotation whose times are still the table's, with what the table says of its file."""
 
-    mark: Annotation
+    annotation: Annotation
     file: str
     offset_s: float
     end_file: str
 
 
-def place(
-    selections: list[Selection], table: Path, shelf: RecordingIndex
+def place_selections(
+    selections: list[Selection], table: Path, index: RecordingIndex
 ) -> tuple[list[Annotation], list[Path]]:
-    """Marks in their own files' time, and all the recordings that the table is known to cover."""
+    """Annotations timed within their files, and the recordings that the table covers."""
     if not any(row.file for row in selections):
-        if any(abs(row.mark.start_s - row.offset_s) > 1 for row in selections):
+        if any(abs(row.annotation.start_s - row.offset_s) > 1 for row in selections):
             raise StenellaError(f"{table} spans several files but names none. {_ADD_COLUMNS}")
-        path = shelf.pair(table)
-        return [replace(row.mark, path=path) for row in selections], [path]
-    by_path = _by_recording(selections, table, shelf)
+        path = index.pair(table)
+        return [replace(row.annotation, path=path) for row in selections], [path]
+    by_path = _by_recording(selections, table, index)
     if any(math.isnan(row.offset_s) for row in selections):
-        by_path = _with_offsets(by_path, table, shelf)
+        by_path = _with_offsets(by_path, table, index)
     rounding_s = _rounding_s([row.offset_s for rows in by_path.values() for row in rows])
-    origins = _origins(by_path, shelf, rounding_s)
-    following = _following(origins, shelf)
-    if len(by_path) > 1 or shelf.by_stem(table) not in by_path:
-        _guess_beyond_the_last(following, origins, shelf)
-    marks = []
+    origins = _origins(by_path, index, rounding_s)
+    following = _following(origins, index)
+    if len(by_path) > 1 or index.by_stem(table) not in by_path:
+        _continue_into_folder(following, origins, index)
+    annotations = []
     for path, rows in by_path.items():
         for row in rows:
-            start_s = max(row.mark.start_s - origins[path], min(row.offset_s, 0.0))
+            start_s = max(row.annotation.start_s - origins[path], min(row.offset_s, 0.0))
             if abs(start_s - row.offset_s) > rounding_s:
                 start_s = row.offset_s
-            end_s = start_s + (row.mark.end_s - row.mark.start_s)
-            mark = replace(row.mark, path=path, start_s=start_s, end_s=end_s)
-            last = shelf.named(row.end_file, table) if row.end_file else None
-            marks += _pieces(mark, following, last, shelf)
-    return marks, list(origins)
+            end_s = start_s + (row.annotation.end_s - row.annotation.start_s)
+            annotation = replace(row.annotation, path=path, start_s=start_s, end_s=end_s)
+            last = index.named(row.end_file, table) if row.end_file else None
+            annotations += _split_at_file_ends(annotation, following, last, index)
+    return annotations, list(origins)
 
 
 def _by_recording(
-    selections: list[Selection], table: Path, shelf: RecordingIndex
+    selections: list[Selection], table: Path, index: RecordingIndex
 ) -> dict[Path, list[Selection]]:
     """The rows of each readable recording. The others are listed as failures."""
     by_name = defaultdict(list)
     for row in selections:
         if not row.file:
-            raise StenellaError(f"{row.mark.where}: Begin File is empty")
+            raise StenellaError(f"{row.annotation.where}: Begin File is empty")
         by_name[row.file].append(row)
     by_path: dict[Path, list[Selection]] = defaultdict(list)
     for name, rows in by_name.items():
-        path = shelf.named(name, table)
+        path = index.named(name, table)
         if path is None and len(by_name) == 1:  # renamed together with its table
-            path = shelf.by_stem(table)
+            path = index.by_stem(table)
         if path is None:
-            shelf.failures.append((name, f"{rows[0].mark.where}: cannot find the recording {name}"))
-        elif shelf.open(path):
+            where = rows[0].annotation.where
+            index.failures.append((name, f"{where}: cannot find the recording {name}"))
+        elif index.open(path):
             by_path[path] += rows
     return dict(by_path)
 
 
 def _with_offsets(
-    by_path: dict[Path, list[Selection]], table: Path, shelf: RecordingIndex
+    by_path: dict[Path, list[Selection]], table: Path, index: RecordingIndex
 ) -> dict[Path, list[Selection]]:
     """With no File Offset, times either restart in each file or run through the folder."""
     if not by_path:
         return by_path
-    folder = shelf.neighbours(next(iter(by_path)))
-    running = accumulate((_duration_s(path, shelf) for path in folder), initial=0.0)
+    folder = index.neighbours(next(iter(by_path)))
+    running = accumulate((_duration_s(path, index) for path in folder), initial=0.0)
     readings = [dict.fromkeys(by_path, 0.0)]
-    if len(by_path) > 1 or shelf.by_stem(table) not in by_path:
+    if len(by_path) > 1 or index.by_stem(table) not in by_path:
         starts = dict(zip(folder, running, strict=False))
         readings.append({path: starts.get(path, math.nan) for path in by_path})
     fitting = [
         origins
         for origins in readings
         if all(
-            0 <= row.mark.start_s - origins[path] <= _duration_s(path, shelf)
+            0 <= row.annotation.start_s - origins[path] <= _duration_s(path, index)
             for path, rows in by_path.items()
             for row in rows
         )
@@ -103,7 +104,7 @@ def _with_offsets(
         raise StenellaError(f"{table} does not say where in its files rows lie. {_ADD_COLUMNS}")
     origins = (fitting or readings)[0]
     return {
-        path: [replace(row, offset_s=row.mark.start_s - origins[path]) for row in rows]
+        path: [replace(row, offset_s=row.annotation.start_s - origins[path]) for row in rows]
         for path, rows in by_path.items()
     }
 
@@ -115,7 +116,7 @@ def _rounding_s(offsets_s: list[float]) -> float:
 
 
 def _origins(
-    by_path: dict[Path, list[Selection]], shelf: RecordingIndex, rounding_s: float
+    by_path: dict[Path, list[Selection]], index: RecordingIndex, rounding_s: float
 ) -> dict[Path, float]:
     """Where each file starts in the table's time, in order, with the files that have no rows.
 
@@ -123,70 +124,70 @@ def _origins(
     time, their sum is exact, and shows that they belong to the sequence.
     """
     rough = {
-        path: median(row.mark.start_s - row.offset_s for row in rows)
+        path: median(row.annotation.start_s - row.offset_s for row in rows)
         for path, rows in by_path.items()
     }
     origins: dict[Path, float] = {}
     end_s = 0.0
     for path in sorted(rough, key=rough.__getitem__):
-        for quiet in _files_filling(rough[path] - end_s, path, by_path, shelf):
-            origins[quiet] = end_s
-            end_s += _duration_s(quiet, shelf)
+        for unannotated in _files_filling(rough[path] - end_s, path, by_path, index):
+            origins[unannotated] = end_s
+            end_s += _duration_s(unannotated, index)
         origins[path] = end_s if abs(rough[path] - end_s) <= rounding_s else rough[path]
-        end_s = origins[path] + _duration_s(path, shelf)
+        end_s = origins[path] + _duration_s(path, index)
     return origins
 
 
 def _files_filling(
-    gap_s: float, path: Path, named: Container[Path], shelf: RecordingIndex
+    gap_s: float, path: Path, named: Container[Path], index: RecordingIndex
 ) -> list[Path]:
     """The files just before `path` in its folder, if together they last `gap_s`."""
-    folder = shelf.neighbours(path)
-    index = stop = bisect_left(folder, path)
-    while gap_s > _SAME_TIME_S and index and folder[index - 1] not in named:
-        index -= 1
-        gap_s -= _duration_s(folder[index], shelf)
-    return folder[index:stop] if abs(gap_s) <= _SAME_TIME_S else []
+    folder = index.neighbours(path)
+    start = stop = bisect_left(folder, path)
+    while gap_s > _SAME_TIME_S and start and folder[start - 1] not in named:
+        start -= 1
+        gap_s -= _duration_s(folder[start], index)
+    return folder[start:stop] if abs(gap_s) <= _SAME_TIME_S else []
 
 
-def _following(origins: dict[Path, float], shelf: RecordingIndex) -> dict[Path, Path]:
+def _following(origins: dict[Path, float], index: RecordingIndex) -> dict[Path, Path]:
     """For each file, the one that starts where it ends."""
     return {
         path: after
         for path, after in pairwise(origins)
-        if abs(origins[path] + _duration_s(path, shelf) - origins[after]) <= _SAME_TIME_S
+        if abs(origins[path] + _duration_s(path, index) - origins[after]) <= _SAME_TIME_S
     }
 
 
-def _guess_beyond_the_last(
-    following: dict[Path, Path], origins: dict[Path, float], shelf: RecordingIndex
+def _continue_into_folder(
+    following: dict[Path, Path], origins: dict[Path, float], index: RecordingIndex
 ) -> None:
     """A selection that runs off the last named file goes on in the next one in its folder."""
     for last in list(origins)[-1:]:
-        folder = shelf.neighbours(last)
+        folder = index.neighbours(last)
         for path, after in pairwise(folder[bisect_left(folder, last) :]):
             if after in origins:
                 break
             following[path] = after
 
 
-def _pieces(
-    mark: Annotation, following: dict[Path, Path], last: Path | None, shelf: RecordingIndex
+def _split_at_file_ends(
+    annotation: Annotation, following: dict[Path, Path], last: Path | None, index: RecordingIndex
 ) -> list[Annotation]:
-    """Cut a mark at the ends of the files that it crosses, up to `last` if that is known."""
-    pieces = [mark]
-    while mark.path != last and (after := following.get(mark.path, last)):
-        duration_s = _duration_s(mark.path, shelf)
-        if not mark.end_s - duration_s > _SAME_TIME_S:
+    """Cut an annotation at the ends of the files that it crosses, up to `last` if that is known."""
+    pieces = [annotation]
+    while annotation.path != last and (after := following.get(annotation.path, last)):
+        duration_s = _duration_s(annotation.path, index)
+        if not annotation.end_s - duration_s > _SAME_TIME_S:
             break
-        if mark.start_s >= duration_s:
+        if annotation.start_s >= duration_s:
             pieces.pop()
-        start_s, end_s = max(mark.start_s - duration_s, 0.0), mark.end_s - duration_s
-        mark = replace(mark, path=after, start_s=start_s, end_s=end_s)
-        pieces.append(mark)
+        start_s, end_s = max(annotation.start_s - duration_s, 0.0), annotation.end_s - duration_s
+        annotation = replace(annotation, path=after, start_s=start_s, end_s=end_s)
+        pieces.append(annotation)
     return pieces
 
 
-def _duration_s(path: Path, shelf: RecordingIndex) -> float:
-    recording = shelf.open(path)
+def _duration_s(path: Path, index: RecordingIndex) -> float:
+    recording = index.open(path)
     return recording.duration_s if recording else math.nan

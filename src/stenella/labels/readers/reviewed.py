@@ -8,12 +8,12 @@ import pandas as pd
 
 from stenella.audio.fingerprint import fingerprint_at, moved
 from stenella.errors import StenellaError
+from stenella.escaping import unescaped_path
 from stenella.formats.verdicts import ENCOUNTER, FILE, REJECTED, SAMPLE, VerdictStore
 from stenella.intervals import centres_s, latest_verdicts
 from stenella.labels.annotation import Annotation
 from stenella.labels.options import LEAVE_OUT
 from stenella.labels.recording_index import RecordingIndex
-from stenella.paths import on_disk
 from stenella.text import counted
 from stenella.vocabulary import BACKGROUND
 
@@ -25,8 +25,8 @@ def is_scan_folder(folder: Path, *, has_recordings: bool) -> bool:
     return (folder / FILE).is_file() or (not has_recordings and (folder / "scan.json").is_file())
 
 
-def read_reviewed(folder: Path, shelf: RecordingIndex) -> tuple[list[Annotation], list[Annotation]]:
-    """The windows that teach a species or background, and those that only show an animal."""
+def read_reviewed(folder: Path, index: RecordingIndex) -> tuple[list[Annotation], list[Annotation]]:
+    """The windows labelled as one species or background, and those of an unnamed animal."""
     store = VerdictStore(folder)
     verdicts = store.standing()
     if verdicts.empty:
@@ -36,33 +36,35 @@ def read_reviewed(folder: Path, shelf: RecordingIndex) -> tuple[list[Annotation]
             f"not labelled data; make some with: stenella review {folder}"
         )
     examples = _examples(store)
-    paths = _find(examples["fingerprint"].unique().tolist(), store, shelf)
-    marks: tuple[list[Annotation], list[Annotation]] = [], []
+    paths = _find(examples["fingerprint"].unique().tolist(), store, index)
+    annotations: tuple[list[Annotation], list[Annotation]] = [], []
     for row in examples[examples["fingerprint"].isin(paths)].join(verdicts, on="id").itertuples():
         label = BACKGROUND if row.verdict == REJECTED else ""
         if len(row.species) == 1:  # of two species, nobody said which is in this window
             (label,) = row.species
         where, path = f"{store.path}, verdict {row.id}", paths[row.fingerprint]
-        marks[not label].append(Annotation(where, label, row.start_s, row.end_s, path, row.channel))
-    return marks
+        annotations[not label].append(
+            Annotation(where, label, row.start_s, row.end_s, path, row.channel)
+        )
+    return annotations
 
 
-def settle_unnamed(
+def label_unnamed(
     unnamed: list[Annotation], others: list[Annotation]
 ) -> tuple[list[Annotation], list[str]]:
-    """Label the windows of an unnamed animal, with a note. They never teach a species."""
+    """Label an unnamed animal's windows `animal`, or leave them out if any species is named."""
     if not unnamed:
         return [], []
     windows = counted(len(unnamed), "accepted window")
-    if any(mark.label not in (BACKGROUND, LEAVE_OUT) for mark in others):
+    if any(annotation.label not in (BACKGROUND, LEAVE_OUT) for annotation in others):
         label, note = LEAVE_OUT, f"Left out {windows} with no single confirmed species."
     else:
         label, note = ANIMAL, f"No species is confirmed, so {windows} teach the label {ANIMAL!r}."
-    return [replace(mark, label=label) for mark in unnamed], [note]
+    return [replace(annotation, label=label) for annotation in unnamed], [note]
 
 
 def _examples(store: VerdictStore) -> pd.DataFrame:
-    """Without those that a later verdict, or one on that very window, has overruled."""
+    """The reviewed windows, less those overruled by a later verdict or a sampled window's."""
     windows = store.examples(SAMPLE)
     windows = windows.drop_duplicates(["fingerprint", "channel", "start_s"], keep="last")
     parts = store.examples(ENCOUNTER)
@@ -72,13 +74,13 @@ def _examples(store: VerdictStore) -> pd.DataFrame:
     return pd.concat([parts[standing & np.logical_not(sampled)], windows], ignore_index=True)
 
 
-def _find(fingerprints: list[str], store: VerdictStore, shelf: RecordingIndex) -> dict[str, Path]:
+def _find(fingerprints: list[str], store: VerdictStore, index: RecordingIndex) -> dict[str, Path]:
     places, found = store.places(), {}
     for fingerprint in fingerprints:
-        path = on_disk(places[fingerprint])
+        path = unescaped_path(places[fingerprint])
         if fingerprint_at(path) == fingerprint:
-            shelf.add(path, f"{path.parent.name}/{path.name}")
+            index.add(path, f"{path.parent.name}/{path.name}")
             found[fingerprint] = path
         else:
-            shelf.failures.append((path.name, moved(path, store.path.parent)))
+            index.failures.append((path.name, moved(path, store.path.parent)))
     return found

@@ -1,4 +1,4 @@
-"""Which columns of a manifest hold its times. To miss them would label whole files."""
+"""Finding a manifest's time columns. If they were missed, rows would label whole files."""
 
 import re
 from collections import Counter
@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from stenella.errors import StenellaError
 from stenella.formats.numbers import is_number
-from stenella.formats.table import Table
+from stenella.formats.table import Table, column_key
 from stenella.labels.options import LabelOptions
-from stenella.text import column_key, format_list
+from stenella.text import format_list
 
 _USUAL = (
     ("start_s", "start_time_s", "begin_time_s", "start", "start_time"),
@@ -19,7 +19,7 @@ _SPELLING = (
     rf"(?:t|time)?(?P<word>{{}})(?:time)?(?:in)?(?P<unit>{_SECONDS}|(?P<ms>{_MILLISECONDS}))?"
 )
 _WORDS = "start|begin|onset|from", "end|stop|offset|to"
-_NEEDS = {"offset": "onset", "to": "from"}  # beside another start, these could mean anything
+_NEEDS = {"offset": "onset", "to": "from"}  # these ends count only with these starts
 _CLOCK = re.compile(r"\d+:\d\d[\d:.,]*")
 _KNOWN = ("label", "group", "channel", "date", "call_type", "sound type")
 _KNOWN_BANDS = ("low_hz", "high_hz", "Low Freq (Hz)", "High Freq (Hz)")

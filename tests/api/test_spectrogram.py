@@ -39,7 +39,7 @@ def test_files_make_columns_and_recipes_rows(tone, tmp_path, cli):
     assert done.returncode == 0, done.stderr
     with Image.open(tmp_path / "a.png") as picture:
         assert picture.size == (3 * 700, 2 * 580)
-    assert drawing.is_ours(tmp_path / "a.png")
+    assert drawing.is_spectrogram_file(tmp_path / "a.png")
 
 
 def test_somebody_elses_picture_is_not_overwritten(tone, tmp_path):
