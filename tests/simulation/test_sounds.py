@@ -130,7 +130,7 @@ def test_mixing_with_silence_leaves_the_other_sound():
 def test_an_echo_arrives_after_its_delay_and_weaker():
     click = np.zeros(100, np.float32)
     click[50] = 1
-    heard = sim.propagate(
+    received = sim.propagate(
         seeded(0),
         click,
         10_000,
@@ -139,7 +139,7 @@ def test_an_echo_arrives_after_its_delay_and_weaker():
         reverberation_db=(-90, -90),
         tilt_db=(0, 0),
     )
-    assert np.argsort(-np.abs(heard))[:2].tolist() == [50, 550]
+    assert np.argsort(-np.abs(received))[:2].tolist() == [50, 550]
 
 
 def test_band_limit_has_the_gain_of_a_butterworth_filter():

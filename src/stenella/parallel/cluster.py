@@ -12,7 +12,7 @@ from stenella.parallel.workers import Batch, Job
 from stenella.progress import log
 
 _CONNECT_S = 10
-_QUEUED_BATCHES = 8  # for each thread; a queue of a decade's batches would swamp the scheduler
+_QUEUED_BATCHES = 8  # for each thread; submitting every batch at once would swamp the scheduler
 
 
 class Cluster:
@@ -36,7 +36,7 @@ class Cluster:
     def run(self, job: Job, batches: Iterable[Batch]) -> Iterator[tuple[Batch, Batch | None]]:
         from distributed import KilledWorker, as_completed
 
-        # The result of a task, unlike scattered data, is made again if its worker dies.
+        # The result of a task, unlike scattered data, is recomputed if its worker dies.
         shared = self._client.submit(pickle.loads, pickle.dumps(job), pure=False)
         running: dict[object, Batch] = {}
         batches, finished = iter(batches), as_completed(loop=self._client.loop)
@@ -45,7 +45,7 @@ class Cluster:
                 if len(running) <= _QUEUED_BATCHES or not finished.has_ready():
                     room = max(0, _QUEUED_BATCHES * self.size - len(running))
                     for batch in islice(batches, room):
-                        future = self._client.submit(_call, shared, _Parcel(batch), pure=False)
+                        future = self._client.submit(_call, shared, _OpaqueBatch(batch), pure=False)
                         running[future] = batch
                         finished.add(future)
                 if not running:
@@ -65,13 +65,13 @@ class Cluster:
         self._client.close()
 
 
-class _Parcel:
-    """Dask searches lists and dataclasses for tasks and rebuilds them; it leaves this alone."""
+class _OpaqueBatch:
+    """Hides a batch from Dask, which would search its lists and dataclasses and rebuild them."""
 
     def __init__(self, batch: Batch) -> None:
         self.batch = batch
 
 
-def _call(job: Job, parcel: _Parcel) -> Batch:
+def _call(job: Job, opaque: _OpaqueBatch) -> Batch:
     threadpool_limits(1)
-    return job(parcel.batch)
+    return job(opaque.batch)

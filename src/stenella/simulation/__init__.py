@@ -1,6 +1,12 @@
 """Simulated calls and sea noise, for training, demonstrations and tests.
 
-Every sound is drawn from a `numpy.random.Generator` and comes back as float32 samples.
+Every sound is drawn from a `numpy.random.Generator` and comes back as float32 samples. A range
+is a pair `(low, high)`, from which each sound draws its own value.
+
+Attributes
+----------
+SPECIES : tuple of Species
+    Three invented dolphins whose ranges overlap.
 """
 
 from stenella.simulation.ambient import bubbles, fish, rain, shrimp, wind

@@ -26,7 +26,22 @@ from stenella.simulation.synthesis import (
 
 
 def wind(rng: Generator, duration_s: float, sample_rate: float) -> Floats:
-    """The sea's steady hiss, which falls with frequency and swells with the waves."""
+    """The sea's steady hiss, which falls with frequency and swells with the waves.
+
+    Parameters
+    ----------
+    rng : numpy.random.Generator
+        The source of randomness.
+    duration_s : float
+        The length in seconds.
+    sample_rate : float
+        In Hz.
+
+    Returns
+    -------
+    float32 array of shape (n,)
+        `duration_s` of samples at an RMS of 1.
+    """
     length = count_samples(duration_s, sample_rate)
     hump = peak(log_uniform(rng, 20, 1_500), rng.uniform(0, 6), rng.uniform(1.5, 8))
     hiss = coloured(rng, rippled(rng, hump, rng.uniform(0, 4)), length, sample_rate)
@@ -35,7 +50,22 @@ def wind(rng: Generator, duration_s: float, sample_rate: float) -> Floats:
 
 
 def rain(rng: Generator, duration_s: float, sample_rate: float) -> Floats:
-    """A hiss that peaks near 15 kHz, where the bubbles of small drops ring, with louder drops."""
+    """A hiss that peaks near 15 kHz, where the bubbles of small drops ring, with louder drops.
+
+    Parameters
+    ----------
+    rng : numpy.random.Generator
+        The source of randomness.
+    duration_s : float
+        The length in seconds.
+    sample_rate : float
+        In Hz.
+
+    Returns
+    -------
+    float32 array of shape (n,)
+        `duration_s` of samples at an RMS of 1.
+    """
     length = count_samples(duration_s, sample_rate)
     times_s = poisson_times(rng, log_uniform(rng, 200, 5_000), duration_s)
     heights = amplitude(rng.normal(0, rng.uniform(1, 6), len(times_s)))
@@ -45,7 +75,22 @@ def rain(rng: Generator, duration_s: float, sample_rate: float) -> Floats:
 
 
 def shrimp(rng: Generator, duration_s: float, sample_rate: float) -> Floats:
-    """Snapping shrimp, from a lone snap to a reef's crackle: broadband, and at random times."""
+    """Snapping shrimp, from a lone snap to a reef's crackle: broadband, and at random times.
+
+    Parameters
+    ----------
+    rng : numpy.random.Generator
+        The source of randomness.
+    duration_s : float
+        The length in seconds.
+    sample_rate : float
+        In Hz.
+
+    Returns
+    -------
+    float32 array of shape (n,)
+        `duration_s` of samples at an RMS of 1.
+    """
     length = count_samples(duration_s, sample_rate)
     times_s = poisson_times(rng, log_uniform(rng, 2, 1_500), duration_s)
     # Most shrimp are far away and a few are close, so the levels have a long upper tail.
@@ -58,7 +103,22 @@ def shrimp(rng: Generator, duration_s: float, sample_rate: float) -> Floats:
 
 
 def fish(rng: Generator, duration_s: float, sample_rate: float) -> Floats:
-    """Drumming, grunts or the long hum of a toadfish, mostly below 2 kHz."""
+    """Drumming, grunts or the long hum of a toadfish, mostly below 2 kHz.
+
+    Parameters
+    ----------
+    rng : numpy.random.Generator
+        The source of randomness.
+    duration_s : float
+        The length in seconds.
+    sample_rate : float
+        In Hz.
+
+    Returns
+    -------
+    float32 array of shape (n,)
+        `duration_s` of samples at an RMS of 1.
+    """
     if rng.random() < 0.5:
         beat_s = log_uniform(rng, 0.02, 0.3)
         sound_s, count = rng.uniform(0.1, 0.5) * beat_s, 1
@@ -69,12 +129,27 @@ def fish(rng: Generator, duration_s: float, sample_rate: float) -> Floats:
         contour_hz = log_uniform(rng, 40, 300) * 2 ** (0.04 * wander(rng, 2, 16))
     levels_db = -rng.uniform(2, 6) * np.arange(count)
     sound = tone(contour_hz, ramps(32, 0.1, 0.6), sound_s, sample_rate, harmonics_db=levels_db)
-    track = repeated(rng, sound, beat_s, duration_s, sample_rate, jitter=0.1)
-    return unit_rms(track * stretch(swell(rng, duration_s, 1, 6), len(track)))
+    samples = repeated(rng, sound, beat_s, duration_s, sample_rate, jitter=0.1)
+    return unit_rms(samples * stretch(swell(rng, duration_s, 1, 6), len(samples)))
 
 
 def bubbles(rng: Generator, duration_s: float, sample_rate: float) -> Floats:
-    """Gusts of hiss with sharp or soft edges: breaking waves, a diver's breath, moving sand."""
+    """Gusts of hiss with sharp or soft edges: breaking waves, a diver's breath, moving sand.
+
+    Parameters
+    ----------
+    rng : numpy.random.Generator
+        The source of randomness.
+    duration_s : float
+        The length in seconds.
+    sample_rate : float
+        In Hz.
+
+    Returns
+    -------
+    float32 array of shape (n,)
+        `duration_s` of samples at an RMS of 1.
+    """
     length = count_samples(duration_s, sample_rate)
     hump = peak(log_uniform(rng, 1_000, 45_000), rng.uniform(0, 18), rng.uniform(0, 18))
     spectrum = rippled(rng, hump, rng.uniform(0, 7), turns=log_uniform(rng, 20, 200))

@@ -29,10 +29,31 @@ def propagate(
     reverberation_db: Range = (-30, 0),
     tilt_db: Range = (-5, 2),
 ) -> Floats:
-    """`samples` as heard from afar, at unit RMS and longer by the echoes' tail.
+    """Add the echoes, reverberation and spectral tilt of a distant source.
 
-    `reverberation_s` is the time to fall by 60 dB, `reverberation_db` the tail's energy against the
-    direct sound's, and `tilt_db` the gain for each octave above 1 kHz.
+    Parameters
+    ----------
+    rng : numpy.random.Generator
+        The source of randomness.
+    samples : array of shape (n,)
+        One channel.
+    sample_rate : float
+        In Hz.
+    echoes : (int, int), optional
+        The range of how many discrete echoes there are.
+    delay_s : (float, float), optional
+        The range of each echo's delay in seconds.
+    reverberation_s : (float, float), optional
+        The range of the seconds that the reverberation takes to fall by 60 dB.
+    reverberation_db : (float, float), optional
+        The range of its energy relative to the direct sound's, in dB.
+    tilt_db : (float, float), optional
+        The range of the gain for each octave above 1 kHz, in dB.
+
+    Returns
+    -------
+    float32 array of shape (n + tail,)
+        At an RMS of 1, and longer than `samples` by the echoes and reverberation.
     """
     count = rng.integers(echoes[0], echoes[1] + 1)
     delays_s = np.array([0.0, *(log_uniform(rng, *delay_s) for _ in range(count))])
@@ -49,8 +70,8 @@ def propagate(
     total = len(samples) + length - 1
     size = fft.next_fast_len(total, real=True)
     slope = gains(lambda hz: tilt * np.log2(1 + hz / 1_000), size, sample_rate)
-    heard = fft.rfft(samples, size) * fft.rfft(response, size) * slope
-    return unit_rms(fft.irfft(heard, size)[:total])
+    received = fft.rfft(samples, size) * fft.rfft(response, size) * slope
+    return unit_rms(fft.irfft(received, size)[:total])
 
 
 def band_limit(
@@ -61,7 +82,24 @@ def band_limit(
     high_hz: float = np.inf,
     order: int = 8,
 ) -> Floats:
-    """`samples` through a zero-phase filter with the magnitude of a Butterworth band-pass."""
+    """Apply a zero-phase filter with the magnitude of a Butterworth band-pass.
+
+    Parameters
+    ----------
+    samples : array of shape (n,)
+        One channel.
+    sample_rate : float
+        In Hz.
+    low_hz, high_hz : float, optional
+        The cut-off frequencies in Hz. By default, neither side is cut.
+    order : int, default 8
+        The filter's order. Each adds 6 dB per octave to its slopes.
+
+    Returns
+    -------
+    array of shape (n,)
+        The filtered samples, with the filter's highest gain at 1.
+    """
 
     def spectrum(hz: Floats) -> Floats:
         beyond = np.maximum(low_hz / hz, hz / high_hz).clip(1e-9)
@@ -71,10 +109,19 @@ def band_limit(
 
 
 def mix(signal: Floats, noise: Floats, snr_db: float) -> Floats:
-    """`signal` with `noise`, of the same length, added `snr_db` below it.
+    """Add noise to a signal at a given signal-to-noise ratio.
 
-    Levels are full-band RMS after removing each one's mean, and the sum has no mean. The signal
-    keeps its level; if it is silent, the noise keeps its own.
+    Parameters
+    ----------
+    signal, noise : arrays of shape (n,)
+        The two sounds, at one sample rate.
+    snr_db : float
+        The ratio of their full-band RMS levels in dB, after removing each one's mean.
+
+    Returns
+    -------
+    float32 array of shape (n,)
+        The sum, with no mean. The signal keeps its level; if it is silent, the noise keeps its own.
     """
     signal_rms, noise_rms = rms(signal), rms(noise)
     gain = signal_rms / noise_rms * 10 ** (-snr_db / 20) if signal_rms and noise_rms else 1.0

@@ -1,8 +1,7 @@
 """Whistles, click trains and burst pulses of delphinids.
 
-Each call draws its features from the ranges given, so a set of ranges describes a species. It comes
-back as dry float32 samples of unit RMS, or as silence if it lies above the Nyquist frequency. One
-seed gives the same call at every sample rate.
+Each call draws its features from the ranges given, so a set of ranges describes a species. One seed
+gives the same call at every sample rate.
 """
 
 import numpy as np
@@ -41,8 +40,29 @@ def whistle(
 ) -> Floats:
     """A frequency-modulated tone with harmonics.
 
-    `turns` is about how often the contour changes direction, `harmonic_fall_db` how much weaker
-    each harmonic is than the one below, and `step_chance` the share of whistles with sudden jumps.
+    Parameters
+    ----------
+    rng : numpy.random.Generator
+        The source of randomness.
+    sample_rate : float
+        In Hz.
+    duration_s : (float, float), optional
+        The range of its length in seconds.
+    centre_hz : (float, float), optional
+        The range of the fundamental's centre frequency in Hz.
+    span_octaves : (float, float), optional
+        The range of its lowest-to-highest frequency span, in octaves.
+    turns : (int, int), optional
+        The range of about how often the contour changes direction.
+    harmonic_fall_db : (float, float), optional
+        The range of how much weaker each harmonic is than the one below, in dB.
+    step_chance : float, optional
+        The share of whistles with sudden jumps in frequency, from 0 to 1.
+
+    Returns
+    -------
+    float32 array of shape (n,)
+        The call without echoes, at an RMS of 1, or silence if it is above the Nyquist frequency.
     """
     seconds = log_uniform(rng, *duration_s)
     shape = _shape(rng, min(int(rng.integers(turns[0], turns[1] + 1)), int(seconds * 14)))
@@ -64,7 +84,26 @@ def click_train(
     interval_s: Range = (0.015, 0.25),
     peak_hz: Range = (10_000, 80_000),
 ) -> Floats:
-    """Echolocation: broadband clicks whose spacing drifts and whose level follows the beam."""
+    """Echolocation: broadband clicks whose spacing drifts and whose level follows the beam.
+
+    Parameters
+    ----------
+    rng : numpy.random.Generator
+        The source of randomness.
+    sample_rate : float
+        In Hz.
+    duration_s : (float, float), optional
+        The range of its length in seconds.
+    interval_s : (float, float), optional
+        The range of the time between clicks, in seconds.
+    peak_hz : (float, float), optional
+        The range of the clicks' peak frequency in Hz.
+
+    Returns
+    -------
+    float32 array of shape (n,)
+        The call without echoes, at an RMS of 1, or silence if it is above the Nyquist frequency.
+    """
     seconds = log_uniform(rng, *duration_s)
     drift = log_uniform(rng, 0.02, 0.35) * wander(rng, seconds * rng.uniform(0.3, 1.2), _POINTS)
     rate_hz = np.exp(drift) / log_uniform(rng, *interval_s)
@@ -79,7 +118,26 @@ def burst_pulse(
     rate_hz: Range = (250, 1_500),
     peak_hz: Range = (5_000, 50_000),
 ) -> Floats:
-    """Clicks so fast that they show as a stack of sidebands: squawks and squeals."""
+    """Clicks so fast that they show as a stack of sidebands: squawks and squeals.
+
+    Parameters
+    ----------
+    rng : numpy.random.Generator
+        The source of randomness.
+    sample_rate : float
+        In Hz.
+    duration_s : (float, float), optional
+        The range of its length in seconds.
+    rate_hz : (float, float), optional
+        The range of the clicks per second.
+    peak_hz : (float, float), optional
+        The range of the clicks' peak frequency in Hz.
+
+    Returns
+    -------
+    float32 array of shape (n,)
+        The call without echoes, at an RMS of 1, or silence if it is above the Nyquist frequency.
+    """
     seconds = log_uniform(rng, *duration_s)
     octaves = (_shape(rng, int(rng.integers(0, 4))) - 0.5) * rng.uniform(0.15, 1.0)
     contour_hz = log_uniform(rng, *rate_hz) * 2**octaves
@@ -94,7 +152,26 @@ def buzz(
     rate_hz: Range = (150, 600),
     peak_hz: Range = (15_000, 80_000),
 ) -> Floats:
-    """A click train that speeds up to `rate_hz` as the animal closes on prey."""
+    """A click train that speeds up to `rate_hz` as the animal closes on prey.
+
+    Parameters
+    ----------
+    rng : numpy.random.Generator
+        The source of randomness.
+    sample_rate : float
+        In Hz.
+    duration_s : (float, float), optional
+        The range of its length in seconds.
+    rate_hz : (float, float), optional
+        The range of the clicks per second at its fastest.
+    peak_hz : (float, float), optional
+        The range of the clicks' peak frequency in Hz.
+
+    Returns
+    -------
+    float32 array of shape (n,)
+        The call without echoes, at an RMS of 1, or silence if it is above the Nyquist frequency.
+    """
     seconds = log_uniform(rng, *duration_s)
     approach = ramps(_POINTS, rng.uniform(0.3, 0.9), log_uniform(rng, 0.002, 0.4))
     octaves = rng.uniform(2, 4) * (approach - 1) + 0.1 * wander(rng, 4 * seconds, _POINTS)
@@ -103,7 +180,7 @@ def buzz(
 
 
 def _shape(rng: Generator, turns: int) -> Floats:
-    """A contour between 0 and 1: a sweep, ledges, a run of like loops, or a free meander."""
+    """A contour between 0 and 1: a sweep, ledges, a run of similar loops, or a free meander."""
     position = np.linspace(0, 1, _POINTS) ** log_uniform(rng, 0.7, 1.4)
     if turns == 0:
         shape = position ** log_uniform(rng, 0.4, 2.5) + rng.uniform(0, 0.1) * wander(
@@ -151,7 +228,7 @@ def _pulses(
     seconds: float,
     sample_rate: float,
 ) -> Floats:
-    """Like clicks at a changing rate, each early or late by about `jitter` of an interval."""
+    """Identical clicks at a changing rate, each early or late by about `jitter` of an interval."""
     elapsed = np.cumsum(rate_hz) * seconds / _POINTS
     counts = np.arange(0.5, max(elapsed[-1], 1))
     counts += rng.normal(0, jitter, len(counts))

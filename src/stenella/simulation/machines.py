@@ -26,7 +26,22 @@ from stenella.simulation.synthesis import (
 
 
 def ship(rng: Generator, duration_s: float, sample_rate: float) -> Floats:
-    """A passing vessel: engine tonals, and cavitation that throbs at the blade rate."""
+    """A passing vessel: engine tonals, and cavitation that throbs at the blade rate.
+
+    Parameters
+    ----------
+    rng : numpy.random.Generator
+        The source of randomness.
+    duration_s : float
+        The length in seconds.
+    sample_rate : float
+        In Hz.
+
+    Returns
+    -------
+    float32 array of shape (n,)
+        `duration_s` of samples at an RMS of 1.
+    """
     length = count_samples(duration_s, sample_rate)
     hump = peak(log_uniform(rng, 40, 3_000), 6, rng.uniform(1, 8))
     spectrum = rippled(rng, hump, rng.uniform(0, 4), turns=log_uniform(rng, 20, 200))
@@ -39,7 +54,22 @@ def ship(rng: Generator, duration_s: float, sample_rate: float) -> Floats:
 
 
 def whine(rng: Generator, duration_s: float, sample_rate: float) -> Floats:
-    """Gears, pumps or a singing propeller: lasting tones that drift, flutter or come and go."""
+    """Gears, pumps or a singing propeller: lasting tones that drift, flutter or come and go.
+
+    Parameters
+    ----------
+    rng : numpy.random.Generator
+        The source of randomness.
+    duration_s : float
+        The length in seconds.
+    sample_rate : float
+        In Hz.
+
+    Returns
+    -------
+    float32 array of shape (n,)
+        `duration_s` of samples at an RMS of 1.
+    """
     points = int(200 * duration_s) + 16
     turning = np.sin(np.linspace(0, 2 * np.pi * duration_s * log_uniform(rng, 1, 15), points))
     octaves = log_uniform(rng, 0.001, 0.04) * wander(
@@ -58,13 +88,43 @@ def whine(rng: Generator, duration_s: float, sample_rate: float) -> Floats:
 
 
 def hum(rng: Generator, duration_s: float, sample_rate: float) -> Floats:
-    """Mains hum at 50 or 60 Hz with its harmonics."""
+    """Mains hum at 50 or 60 Hz with its harmonics.
+
+    Parameters
+    ----------
+    rng : numpy.random.Generator
+        The source of randomness.
+    duration_s : float
+        The length in seconds.
+    sample_rate : float
+        In Hz.
+
+    Returns
+    -------
+    float32 array of shape (n,)
+        `duration_s` of samples at an RMS of 1.
+    """
     mains_hz, length = float(rng.choice([50, 60])), count_samples(duration_s, sample_rate)
     return _comb(rng, mains_hz, log_uniform(rng, 60, 6_000), length, sample_rate)
 
 
 def knocks(rng: Generator, duration_s: float, sample_rate: float) -> Floats:
-    """Chains, bumps and blasts: sudden sounds at odd times that ring or rumble away."""
+    """Chains, bumps and blasts: sudden sounds at odd times that ring or rumble away.
+
+    Parameters
+    ----------
+    rng : numpy.random.Generator
+        The source of randomness.
+    duration_s : float
+        The length in seconds.
+    sample_rate : float
+        In Hz.
+
+    Returns
+    -------
+    float32 array of shape (n,)
+        `duration_s` of samples at an RMS of 1.
+    """
     times_s = poisson_times(rng, log_uniform(rng, 0.3, 8), duration_s)
     heights = amplitude(rng.normal(0, 6, len(times_s)))
     length = count_samples(duration_s, sample_rate)
@@ -75,7 +135,22 @@ def knocks(rng: Generator, duration_s: float, sample_rate: float) -> Floats:
 
 
 def self_noise(rng: Generator, duration_s: float, sample_rate: float) -> Floats:
-    """A recorder's electronics: a buzz of steady pitch, perhaps only as a card is written."""
+    """A recorder's electronics: a buzz of steady pitch, perhaps only as a card is written.
+
+    Parameters
+    ----------
+    rng : numpy.random.Generator
+        The source of randomness.
+    duration_s : float
+        The length in seconds.
+    sample_rate : float
+        In Hz.
+
+    Returns
+    -------
+    float32 array of shape (n,)
+        `duration_s` of samples at an RMS of 1.
+    """
     length = count_samples(duration_s, sample_rate)
     buzz = _comb(
         rng, log_uniform(rng, 100, 4_000), log_uniform(rng, 3e3, 50e3), length, sample_rate
@@ -89,8 +164,23 @@ def self_noise(rng: Generator, duration_s: float, sample_rate: float) -> Floats:
 
 
 def calibration_tones(rng: Generator, duration_s: float, sample_rate: float) -> Floats:
-    """Steady tones that step in frequency, as at the start of a SoundTrap recording."""
-    track = np.zeros(count_samples(duration_s, sample_rate), np.float32)
+    """Steady tones that step in frequency, as at the start of a SoundTrap recording.
+
+    Parameters
+    ----------
+    rng : numpy.random.Generator
+        The source of randomness.
+    duration_s : float
+        The length in seconds.
+    sample_rate : float
+        In Hz.
+
+    Returns
+    -------
+    float32 array of shape (n,)
+        `duration_s` of samples at an RMS of 1.
+    """
+    samples = np.zeros(count_samples(duration_s, sample_rate), np.float32)
     step_s, first_hz = log_uniform(rng, 0.1, 1), log_uniform(rng, 250, 2_000)
     count = int(rng.integers(4, 14))
     multiples = 2.0 ** np.arange(min(count, 7)) if rng.random() < 0.5 else np.arange(1.0, count + 1)
@@ -100,8 +190,8 @@ def calibration_tones(rng: Generator, duration_s: float, sample_rate: float) -> 
         contour_hz = np.full(2, first_hz * multiple)
         if index * step_s < duration_s:
             step = tone(contour_hz, envelope, sounding_s, sample_rate, harmonics_db=levels_db)
-            add_at(track, step, round(index * step_s * sample_rate))
-    return unit_rms(track)
+            add_at(samples, step, round(index * step_s * sample_rate))
+    return unit_rms(samples)
 
 
 def _comb(

@@ -1,6 +1,6 @@
 """Calls in the manner of baleen whales and seals. None copies a particular species.
 
-As with the dolphins' calls, each is dry float32 of unit RMS, drawn from the ranges given.
+As with the dolphins' calls, each draws its features from the ranges given.
 """
 
 import numpy as np
@@ -33,7 +33,28 @@ def moan(
     span_octaves: Range = (0.1, 1.4),
     harmonics: tuple[int, int] = (1, 20),
 ) -> Floats:
-    """A low gliding tone with harmonics, sometimes rough: an upcall, a moan or a unit of song."""
+    """A low gliding tone with harmonics, sometimes rough: an upcall, a moan or a unit of song.
+
+    Parameters
+    ----------
+    rng : numpy.random.Generator
+        The source of randomness.
+    sample_rate : float
+        In Hz.
+    duration_s : (float, float), optional
+        The range of its length in seconds.
+    centre_hz : (float, float), optional
+        The range of the fundamental's centre frequency in Hz.
+    span_octaves : (float, float), optional
+        The range of its lowest-to-highest frequency span, in octaves.
+    harmonics : (int, int), optional
+        The range of how many harmonics it has, counting the fundamental.
+
+    Returns
+    -------
+    float32 array of shape (n,)
+        The call without echoes, at an RMS of 1, or silence if it is above the Nyquist frequency.
+    """
     seconds = log_uniform(rng, *duration_s)
     shape = wander(rng, rng.uniform(0.5, 4), _POINTS)
     octaves = (shape - shape.mean()) / np.ptp(shape) * rng.uniform(*span_octaves)
@@ -55,7 +76,26 @@ def low_pulses(
     centre_hz: Range = (18, 300),
     cycles: Range = (5, 25),
 ) -> Floats:
-    """Evenly spaced downsweeps of a few cycles each, like a fin whale's pulses or a minke's."""
+    """Evenly spaced downsweeps of a few cycles each, like a fin whale's pulses or a minke's.
+
+    Parameters
+    ----------
+    rng : numpy.random.Generator
+        The source of randomness.
+    sample_rate : float
+        In Hz.
+    duration_s : (float, float), optional
+        The range of its length in seconds.
+    centre_hz : (float, float), optional
+        The range of the fundamental's centre frequency in Hz.
+    cycles : (float, float), optional
+        The range of the cycles in each pulse.
+
+    Returns
+    -------
+    float32 array of shape (n,)
+        The call without echoes, at an RMS of 1, or silence if it is above the Nyquist frequency.
+    """
     seconds, hz = log_uniform(rng, *duration_s), log_uniform(rng, *centre_hz)
     pulse_s = rng.uniform(*cycles) / hz
     contour_hz = hz * 2 ** (rng.uniform(0.1, 0.8) * np.linspace(0.5, -0.5, 32))
@@ -71,7 +111,26 @@ def barks(
     centre_hz: Range = (120, 600),
     interval_s: Range = (0.25, 0.7),
 ) -> Floats:
-    """A run of short, harsh calls like a sea lion's."""
+    """A run of short, harsh calls like a sea lion's.
+
+    Parameters
+    ----------
+    rng : numpy.random.Generator
+        The source of randomness.
+    sample_rate : float
+        In Hz.
+    duration_s : (float, float), optional
+        The range of its length in seconds.
+    centre_hz : (float, float), optional
+        The range of the fundamental's centre frequency in Hz.
+    interval_s : (float, float), optional
+        The range of the time from one bark's start to the next's, in seconds.
+
+    Returns
+    -------
+    float32 array of shape (n,)
+        The call without echoes, at an RMS of 1, or silence if it is above the Nyquist frequency.
+    """
     seconds, period_s = log_uniform(rng, *duration_s), log_uniform(rng, *interval_s)
     arch = rng.uniform(0.1, 0.6) * np.sin(np.linspace(0, np.pi, 64)) + rng.normal(0, 0.03, 64)
     contour_hz = log_uniform(rng, *centre_hz) * 2**arch
@@ -88,7 +147,26 @@ def trill(
     centre_hz: Range = (400, 2_500),
     span_octaves: Range = (0.5, 2.0),
 ) -> Floats:
-    """The long siren or warbling glide of an ice seal."""
+    """The long siren or warbling glide of an ice seal.
+
+    Parameters
+    ----------
+    rng : numpy.random.Generator
+        The source of randomness.
+    sample_rate : float
+        In Hz.
+    duration_s : (float, float), optional
+        The range of its length in seconds.
+    centre_hz : (float, float), optional
+        The range of the fundamental's centre frequency in Hz.
+    span_octaves : (float, float), optional
+        The range of its lowest-to-highest frequency span, in octaves.
+
+    Returns
+    -------
+    float32 array of shape (n,)
+        The call without echoes, at an RMS of 1, or silence if it is above the Nyquist frequency.
+    """
     seconds = log_uniform(rng, *duration_s)
     position = np.linspace(0, 1, _POINTS)
     glide = 0.5 * np.cos(np.pi * rng.uniform(0.8, 4) * position + rng.uniform(-1, 1))

@@ -22,7 +22,22 @@ _SOUNDER_HZ = (3_500, 12_000, 15_000, 18_000, 24_000, 28_000, 33_000, 38_000, 50
 
 
 def pinger(rng: Generator, duration_s: float, sample_rate: float) -> Floats:
-    """A net pinger, beacon or seal scarer: beeps of one pitch, or of a few fixed ones."""
+    """A net pinger, beacon or seal scarer: beeps of one pitch, or of a few fixed ones.
+
+    Parameters
+    ----------
+    rng : numpy.random.Generator
+        The source of randomness.
+    duration_s : float
+        The length in seconds.
+    sample_rate : float
+        In Hz.
+
+    Returns
+    -------
+    float32 array of shape (n,)
+        `duration_s` of samples at an RMS of 1, or silence if it is above the Nyquist frequency.
+    """
     beep_s, pitch_hz = log_uniform(rng, 0.01, 0.6), log_uniform(rng, 2_500, 40_000)
     if rng.random() < 0.7:
         # A small transducer's pitch settles a little during the beep.
@@ -36,7 +51,22 @@ def pinger(rng: Generator, duration_s: float, sample_rate: float) -> Floats:
 
 
 def echosounder(rng: Generator, duration_s: float, sample_rate: float) -> Floats:
-    """Short pings or chirps at a fixed rate, from a depth sounder or a sub-bottom profiler."""
+    """Short pings or chirps at a fixed rate, from a depth sounder or a sub-bottom profiler.
+
+    Parameters
+    ----------
+    rng : numpy.random.Generator
+        The source of randomness.
+    duration_s : float
+        The length in seconds.
+    sample_rate : float
+        In Hz.
+
+    Returns
+    -------
+    float32 array of shape (n,)
+        `duration_s` of samples at an RMS of 1, or silence if it is above the Nyquist frequency.
+    """
     if rng.random() < 0.5:
         ping_s = log_uniform(rng, 5e-4, 0.02)
         contour_hz = np.full(2, rng.choice(_SOUNDER_HZ) * rng.uniform(0.95, 1.05))
@@ -51,7 +81,22 @@ def echosounder(rng: Generator, duration_s: float, sample_rate: float) -> Floats
 
 
 def sonar(rng: Generator, duration_s: float, sample_rate: float) -> Floats:
-    """Naval sonar between 1 and 8 kHz: a few steady tones and straight sweeps, end to end."""
+    """Naval sonar between 1 and 8 kHz: a few steady tones and straight sweeps, end to end.
+
+    Parameters
+    ----------
+    rng : numpy.random.Generator
+        The source of randomness.
+    duration_s : float
+        The length in seconds.
+    sample_rate : float
+        In Hz.
+
+    Returns
+    -------
+    float32 array of shape (n,)
+        `duration_s` of samples at an RMS of 1, or silence if it is above the Nyquist frequency.
+    """
     centre_hz, parts = log_uniform(rng, 1_000, 8_000), int(rng.integers(1, 4))
     sweep = np.linspace(-0.5, 0.5, 100)
     width = rng.choice([0, 1, 1, -1], parts) * rng.uniform(0.02, 0.25, parts)
@@ -62,7 +107,22 @@ def sonar(rng: Generator, duration_s: float, sample_rate: float) -> Floats:
 
 
 def modem(rng: Generator, duration_s: float, sample_rate: float) -> Floats:
-    """An acoustic modem or release: packets of chirps, chords and noise-like data in one band."""
+    """An acoustic modem or release: packets of chirps, chords and noise-like data in one band.
+
+    Parameters
+    ----------
+    rng : numpy.random.Generator
+        The source of randomness.
+    duration_s : float
+        The length in seconds.
+    sample_rate : float
+        In Hz.
+
+    Returns
+    -------
+    float32 array of shape (n,)
+        `duration_s` of samples at an RMS of 1, or silence if it is above the Nyquist frequency.
+    """
     low_hz = log_uniform(rng, 6_000, 26_000)
     band_hz = np.array([low_hz, low_hz * rng.uniform(1.2, 2)])
     if low_hz > 0.45 * sample_rate:

@@ -1,4 +1,4 @@
-"""Restless soundscapes: the kind that a model taught on calm ones would take for an animal."""
+"""Unsteady soundscapes, which a model trained only on calm ones would mistake for animals."""
 
 import numpy as np
 from numpy.random import Generator
@@ -24,6 +24,20 @@ def rough_sea(rng: Generator, duration_s: float, sample_rate: float) -> Floats:
     """`sea_noise`, often with a reef's crackle, surges of flow noise, gusts or a bang on top.
 
     Each is made from the soundscape's own hiss, so it stands out whatever the hiss's colour.
+
+    Parameters
+    ----------
+    rng : numpy.random.Generator
+        The source of randomness.
+    duration_s : float
+        The length in seconds.
+    sample_rate : float
+        In Hz.
+
+    Returns
+    -------
+    float32 array of shape (n,)
+        `duration_s` of samples at an RMS of 1.
     """
     samples = sea_noise(rng, duration_s, sample_rate)
     # Random signs in the spectrum keep its colour and spread any snaps and pings evenly in time.

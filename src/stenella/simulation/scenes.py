@@ -32,10 +32,31 @@ def write_labelled(
     snr_db: Range = (0, 12),
     seed: int = 0,
 ) -> Path:
-    """Write `recordings` WAV files for each species, and return the path of their table.
+    """Write labelled WAV files and their manifest. Each file is its own group, with its own noise.
 
-    Each file is its own group, with its own noise. It holds `bouts` stretches of calling and then
-    one of background, each a row of `file, label, start_s, end_s, group`.
+    Parameters
+    ----------
+    folder : path
+        Where to write. It is created if need be.
+    species : sequence of Species, optional
+        The default is the three in `SPECIES`.
+    recordings : int, default 4
+        How many files to write for each species.
+    bouts : int, default 4
+        The stretches of calling in each file. One stretch of background follows them.
+    bout_s : float, default 3
+        The length of each stretch in seconds.
+    sample_rate : int, default 48000
+        In Hz.
+    snr_db : (float, float), optional
+        The range of each file's signal-to-noise ratio in dB.
+    seed : int, default 0
+        The same seed gives the same files.
+
+    Returns
+    -------
+    pathlib.Path
+        The manifest, with a row of `file, label, start_s, end_s, group` for each stretch.
     """
     rng = np.random.default_rng([seed, 0])
     rows = []
@@ -66,10 +87,33 @@ def write_deployment(
     snr_db: Range = (3, 12),
     seed: int = 0,
 ) -> pd.DataFrame:
-    """Write a recorder's duty-cycled WAV files, and return the true encounters.
+    """Write a recorder's duty-cycled WAV files.
 
-    Each species in turn calls throughout three files, with three quiet files before and after. The
-    names hold UTC times. The table has the columns `label, start_time, end_time`.
+    Each species in turn calls throughout three files, with three quiet files before and after.
+
+    Parameters
+    ----------
+    folder : path
+        Where to write. It is created if need be.
+    species : sequence of Species, optional
+        The default is the three in `SPECIES`.
+    file_s : float, default 30
+        The length of each file in seconds.
+    period_s : float, default 600
+        The seconds from one file's start to the next's.
+    start_time : datetime.datetime, optional
+        When the first file starts, with a zone. The files' names hold UTC times.
+    sample_rate : int, default 48000
+        In Hz.
+    snr_db : (float, float), optional
+        The range of each file's signal-to-noise ratio in dB.
+    seed : int, default 0
+        The same seed gives the same files.
+
+    Returns
+    -------
+    pandas.DataFrame
+        The true encounters: `label, start_time, end_time`.
     """
     rng = np.random.default_rng([seed, 1])
     schedule: list[Species | None] = [None] * _QUIET_FILES

@@ -41,10 +41,23 @@ INTERFERENCE = (
 def sea_noise(
     rng: Generator, duration_s: float, sample_rate: float, *, interference: bool = True
 ) -> Floats:
-    """A random place and weather, as float32 samples at unit RMS.
+    """A random soundscape with no mammal: always wind, and often shrimp, rain or a ship.
 
-    There is always wind, and often shrimp, rain or a ship. With `interference`, about half of the
-    soundscapes also hold fish, knocks, pings or man-made tones.
+    Parameters
+    ----------
+    rng : numpy.random.Generator
+        The source of randomness.
+    duration_s : float
+        The length in seconds.
+    sample_rate : float
+        In Hz.
+    interference : bool, default True
+        Whether about half of the soundscapes also hold fish, knocks, pings or man-made tones.
+
+    Returns
+    -------
+    float32 array of shape (n,)
+        `duration_s` of samples at an RMS of 1.
     """
     samples = ambient.wind(rng, duration_s, sample_rate)
     for source in AMBIENT + INTERFERENCE if interference else AMBIENT:

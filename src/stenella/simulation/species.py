@@ -15,7 +15,15 @@ from stenella.simulation.synthesis import add_at, amplitude, count_samples, unit
 
 @dataclass(frozen=True)
 class Species:
-    """A name, and the keyword ranges of each of its calls."""
+    """An invented dolphin species: the ranges from which its calls are drawn.
+
+    Attributes
+    ----------
+    name : str
+        Its label.
+    whistle, click_train, burst_pulse : mapping
+        The keyword arguments for the function of the same name, such as `centre_hz=(8e3, 12e3)`.
+    """
 
     name: str
     whistle: Mapping[str, Any]
@@ -63,17 +71,34 @@ SPECIES = (
 
 
 def calling(rng: Generator, species: Species, duration_s: float, sample_rate: float) -> Floats:
-    """A group that whistles about once a second, with some clicks and burst pulses, at unit RMS."""
-    track = np.zeros(count_samples(duration_s, sample_rate), np.float32)
+    """A group of dolphins that whistles about once a second, with some clicks and burst pulses.
+
+    Parameters
+    ----------
+    rng : numpy.random.Generator
+        The source of randomness.
+    species : Species
+        Whose calls to make.
+    duration_s : float
+        The length in seconds.
+    sample_rate : float
+        In Hz.
+
+    Returns
+    -------
+    float32 array of shape (n,)
+        `duration_s` of samples at an RMS of 1.
+    """
+    samples = np.zeros(count_samples(duration_s, sample_rate), np.float32)
     time_s = rng.uniform(0, min(0.3, duration_s / 2))
     while time_s < duration_s:
         start = round(time_s * sample_rate)
         call = whistle(rng, sample_rate, **species.whistle)
-        add_at(track, call * amplitude(rng.normal(0, 2)), start)
+        add_at(samples, call * amplitude(rng.normal(0, 2)), start)
         if rng.random() < 0.2:
-            add_at(track, 0.3 * click_train(rng, sample_rate, **species.click_train), start)
+            add_at(samples, 0.3 * click_train(rng, sample_rate, **species.click_train), start)
         if rng.random() < 0.08:
-            add_at(track, 0.6 * burst_pulse(rng, sample_rate, **species.burst_pulse), start)
+            add_at(samples, 0.6 * burst_pulse(rng, sample_rate, **species.burst_pulse), start)
         time_s += rng.uniform(0.5, 1.4)
-    heard = propagate(rng, track, sample_rate, reverberation_db=(-30, -10), tilt_db=(-3, 0))
-    return unit_rms(heard[: len(track)])
+    received = propagate(rng, samples, sample_rate, reverberation_db=(-30, -10), tilt_db=(-3, 0))
+    return unit_rms(received[: len(samples)])

@@ -1,7 +1,7 @@
 """The few ways of making a waveform, from which every simulated sound is built.
 
-Frequencies are absolute, so a sound loses what lies above the Nyquist frequency and nothing folds
-back. Slow curves, such as a contour or an envelope, are short arrays spread evenly over the sound.
+Frequencies are absolute, so a sound loses what lies above the Nyquist frequency and nothing is
+aliased. Slow curves, such as a contour or an envelope, are short arrays spread over the sound.
 """
 
 from collections.abc import Callable, Sequence
@@ -185,7 +185,17 @@ def poisson_times(rng: Generator, rate_hz: float, duration_s: float) -> Floats:
 
 
 def add_at(track: Floats, sound: Floats, start: int) -> None:
-    """Add `sound` to `track` in place from sample `start`, dropping what falls outside."""
+    """Add one sound into another, in place.
+
+    Parameters
+    ----------
+    track : array of shape (n,)
+        The longer sound, which is changed in place.
+    sound : array of shape (m,)
+        What to add. Any part that falls outside `track` is dropped.
+    start : int
+        The sample of `track` at which `sound` begins. It may be negative.
+    """
     first, last = max(start, 0), min(start + len(sound), len(track))
     if first < last:
         track[first:last] += sound[first - start : last - start]
@@ -201,8 +211,8 @@ def repeated(
     jitter: float = 0.0,
     spread_db: float = 1.0,
 ) -> Floats:
-    """A track of unit RMS in which `sound` recurs, and is heard at least once."""
-    track = np.zeros(count_samples(duration_s, sample_rate), np.float32)
+    """`duration_s` of samples at unit RMS, in which `sound` occurs once or more."""
+    samples = np.zeros(count_samples(duration_s, sample_rate), np.float32)
     shortest_s = period_s * (1 - jitter)
     before, after = int(len(sound) / sample_rate / shortest_s) + 1, int(duration_s / shortest_s) + 1
     times_s = np.cumsum(period_s * (1 + jitter * rng.uniform(-1, 1, before + after)))
@@ -210,5 +220,5 @@ def repeated(
     for time_s, gain in zip(
         times_s, amplitude(rng.normal(0, spread_db, len(times_s))), strict=True
     ):
-        add_at(track, sound * gain, int(time_s * sample_rate))
-    return unit_rms(track)
+        add_at(samples, sound * gain, int(time_s * sample_rate))
+    return unit_rms(samples)
