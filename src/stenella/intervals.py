@@ -1,47 +1,45 @@
-"""Which verdict speaks for a moment of a recording."""
+"""Tables of spans of time, each with a `start_s` and an `end_s` in its recording."""
 
 import numpy as np
 import pandas as pd
 
 from stenella._typing import Floats, Ints
 
-UNJUDGED = 0  # verdicts count from 1
+
+def centres_s(spans: pd.DataFrame) -> Floats:
+    """The middle of each span: the moment by which a detection is placed."""
+    return (spans["start_s"].to_numpy() + spans["end_s"].to_numpy()) / 2
 
 
-def latest_verdicts(fingerprints: pd.Series, offsets_s: Floats, stretches: pd.DataFrame) -> Ints:
-    """The `id` of the newest of `stretches` that holds each moment, or `UNJUDGED`."""
-    ids = np.full(len(offsets_s), UNJUDGED)
-    if stretches.empty:
-        return ids
-    files = pd.Categorical(fingerprints)
-    own = files.categories.get_indexer(stretches["fingerprint"])
-    # Complex numbers sort by their real part first, which makes this a search on two keys.
-    keys = files.codes + 1j * offsets_s
-    order = np.argsort(keys, kind="stable")
-    firsts, ends = (
-        np.searchsorted(keys[order], own + 1j * stretches[name].to_numpy())
-        for name in ("start_s", "end_s")
-    )
-    for key, first, end in sorted(zip(stretches["id"], firsts, ends, strict=True)):
-        ids[order[first:end]] = key
-    return ids
+def locate(file_ids: Ints, offsets_s: Floats, spans: pd.DataFrame) -> Ints:
+    """The position in `spans` of the one that holds each offset of each file, or -1.
+
+    The spans of one `file_id` must not overlap.
+    """
+    order = np.argsort(offsets_s, kind="stable")
+    types = {"file_id": np.int64, "start_s": float}
+    moments = pd.DataFrame({"file_id": file_ids[order], "start_s": offsets_s[order]}).astype(types)
+    spans = spans[["file_id", "start_s", "end_s"]].astype(types).assign(row=np.arange(len(spans)))
+    latest = pd.merge_asof(moments, spans.sort_values("start_s"), on="start_s", by="file_id")
+    rows = np.empty(len(order), int)
+    rows[order] = latest["row"].where(latest["start_s"] < latest["end_s"], -1)
+    return rows
 
 
-def centres_s(windows: pd.DataFrame) -> Floats:
-    """The moment by which a window is placed."""
-    return (windows["start_s"].to_numpy() + windows["end_s"].to_numpy()) / 2
+def newest_covering(fingerprints: pd.Series, offsets_s: Floats, spans: pd.DataFrame) -> Ints:
+    """The highest `id` among the `spans` that hold each offset of each recording, or 0.
 
-
-def locate(files: Ints, offsets_s: Floats, spans: pd.DataFrame) -> Ints:
-    """The row of `spans` that holds each offset of each file, or -1."""
+    Here spans may overlap, and name their recording by `fingerprint`.
+    """
+    ids = np.zeros(len(offsets_s), int)
     if spans.empty:
-        return np.full(len(files), -1)
-    # Complex numbers sort by their real part first, which makes this a search on two keys.
-    keys = spans["file_id"].to_numpy() + 1j * spans["start_s"].to_numpy()
-    order = np.argsort(keys)
-    rows = order[np.searchsorted(keys[order], files + 1j * offsets_s, "right") - 1]
-    inside = (keys.real[rows] == files) & (keys.imag[rows] <= offsets_s)
-    return np.where(inside & (offsets_s < spans["end_s"].to_numpy()[rows]), rows, -1)
+        return ids
+    rows_of = fingerprints.groupby(fingerprints, observed=True).indices
+    columns = spans[["fingerprint", "start_s", "end_s", "id"]]
+    for fingerprint, start_s, end_s, key in columns.sort_values("id").itertuples(index=False):
+        if (rows := rows_of.get(fingerprint)) is not None:
+            ids[rows[(start_s <= offsets_s[rows]) & (offsets_s[rows] < end_s)]] = key
+    return ids
 
 
 def merge_spans(spans_s: Floats, *, within_s: float) -> Floats:

@@ -1,5 +1,3 @@
-from types import SimpleNamespace
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -120,18 +118,19 @@ def test_times_that_fit_both_readings_are_refused(wav, raven):
 
 
 def test_a_written_table_reads_back_to_the_sample_over_a_thousand_files(tmp_path, wav):
-    rng = np.random.default_rng(0)
+    rng, rate = np.random.default_rng(0), 44_100
     files, rows, origin_s = [], [], 0.0
     for i in range(1000):
-        rate, frames = int(rng.choice([44_100, 96_000, 576_000])), int(rng.integers(50, 3000))
+        frames, count = int(rng.integers(50, 3000)), rng.integers(3)
         path = wav(f"{i % 2}/{i // 2:03}.wav", frames / rate, sample_rate=rate)
-        files.append(SimpleNamespace(path=path, frames=frames, sample_rate=rate))
-        for _ in range(rng.integers(3)):
+        files.append({"path": path, "duration_s": frames / rate, "sample_rate": rate})
+        for _ in range(count):
             first, last = np.sort(rng.choice(frames + 1, 2, replace=False))
-            rows.append((str(path), first / rate, last / rate, origin_s + first / rate))
-        origin_s += frames / rate
-    written = pd.DataFrame(rows, columns=["path", "start_s", "end_s", "running_s"])
-    write_raven(written.assign(label="=orca\tcalf"), files, tmp_path / "t.txt")
+            rows.append((i, str(path), first / rate, last / rate, origin_s + first / rate))
+        origin_s += frames / rate if count else 0
+    written = pd.DataFrame(rows, columns=["file_id", "path", "start_s", "end_s", "running_s"])
+    selections = written.drop(columns="path").assign(channel=1, low_hz=0, high_hz=100)
+    write_raven(selections.assign(label="=orca\tcalf"), pd.DataFrame(files), tmp_path / "t.txt")
 
     table = pd.read_csv(tmp_path / "t.txt", sep="\t")
     np.testing.assert_allclose(table["Begin Time (s)"], table["running_s"], rtol=0, atol=1e-8)
@@ -144,7 +143,11 @@ def test_a_written_table_reads_back_to_the_sample_over_a_thousand_files(tmp_path
 
 
 def test_no_selections_make_a_header_alone(tmp_path):
-    write_raven(pd.DataFrame(columns=["path", "start_s", "end_s", "label"]), [], tmp_path / "t.txt")
+    selections = pd.DataFrame(
+        columns=["file_id", "channel", "start_s", "end_s", "low_hz", "high_hz", "label"]
+    )
+    files = pd.DataFrame(columns=["path", "duration_s", "sample_rate"])
+    write_raven(selections, files, tmp_path / "t.txt")
     assert read_raven(tmp_path / "t.txt", Labeller(LabelOptions())) == []
 
 

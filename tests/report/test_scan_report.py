@@ -41,7 +41,7 @@ def test_a_scan_writes_presence_encounters_bad_files_and_methods(scanned, read_r
     assert {"Hour (UTC-08:00)", "sunrise", "sunset", "no effort"} <= report.figure_texts
     assert report.thumbnails == 1
     assert "a_20250603T000000Z.wav failed" in report.text
-    assert f"reached {scanned.model.card.threshold:g}" in report.text
+    assert f"reached {scanned.detectors['dolphin'].threshold:g}" in report.text
     assert "doi:10.25921/saca-sp25" in report.text
 
 
@@ -53,7 +53,7 @@ def test_unchecked_species_are_declared_and_a_sites_name_stays_text(scanned, rea
 
 def test_recordings_that_are_gone_cost_only_their_pictures(scanned, tmp_path, read_report):
     moved = replace(scanned, folder=tmp_path, files=scanned.files.assign(path=str(tmp_path / "x")))
-    write_scan_report(moved, scanned.model.card, tmp_path)
+    write_scan_report(moved, tmp_path)
     report = read_report(tmp_path)
     assert (report.thumbnails, len(report.figures)) == (0, 2)
     assert "the audio is not at hand" in report.text
@@ -101,10 +101,13 @@ def with_random_presence(scanned, folder, *, sites, labels, hours):
         noise_db=rng.normal(-60, 3, len(presence)),
     )
     recorders = pd.concat([scanned.recorders.assign(site=site) for site in sites])
-    card = scanned.model.card
-    named = tuple(card.labels[0].model_copy(update={"name": name}) for name in labels)
-    result = replace(scanned, folder=folder, presence=presence, recorders=recorders)
-    return write_scan_report(result, card.model_copy(update={"labels": named}), folder)
+    (detector,) = scanned.summary["detectors"]
+    named = [detector["labels"][0] | {"name": name} for name in labels]
+    summary = scanned.summary | {"detectors": [detector | {"labels": named}]}
+    result = replace(
+        scanned, folder=folder, summary=summary, presence=presence, recorders=recorders
+    )
+    return write_scan_report(result, folder)
 
 
 def test_a_year_of_many_labels_at_a_dozen_sites_would_stay_under_10_mb(scanned, tmp_path):

@@ -1,5 +1,4 @@
 import csv
-from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
@@ -12,22 +11,52 @@ from stenella import StenellaError
 from stenella.labels import load_dataset
 
 
-def test_raven_times_run_through_every_file_to_the_sample(record, scan):
-    frames = np.random.default_rng(0).integers(2 * 11_025, 4 * 11_025, 40)
-    paths = [
-        record(f"{i:02}.wav", count / 11_025, rate=11_025, low=[1] * (i % 3 == 0))
-        for i, count in enumerate(frames)
-    ]
-    result = scan()
-    origins = dict(zip(paths, accumulate(frames, initial=0), strict=False))
-    with (result.folder / "selections.txt").open(encoding="utf-8") as file:
+def as_raven_opens(table):
+    """Each selection's file, offsets and row, from the running times and the named files alone."""
+    with table.open(encoding="utf-8") as file:
         rows = list(csv.DictReader(file, delimiter="\t"))
-    assert len({row["Begin File"] for row in rows}) == 14
-    for row, found in zip(rows, result.detections.itertuples(), strict=True):
-        assert (row["Begin Path"], float(row["File Offset (s)"])) == (found.file, found.start_s)
-        begin = (float(row["Begin Time (s)"]) - found.start_s) * 11_025
-        assert begin == pytest.approx(origins[Path(found.file)], abs=0.01)
-        assert (row["label"], float(row["High Freq (Hz)"])) == ("low", 1500)
+    files = [soundfile.info(path) for path in dict.fromkeys(row["Begin Path"] for row in rows)]
+    assert len({(file.samplerate, file.channels) for file in files}) == 1
+    origins_s = np.cumsum([0, *(file.frames for file in files)]) / files[0].samplerate
+    for row in rows:
+        begin_s, end_s = float(row["Begin Time (s)"]), float(row["End Time (s)"])
+        number = np.searchsorted(origins_s, begin_s + 1e-6) - 1
+        offsets_s = (round(time_s - origins_s[number], 6) for time_s in (begin_s, end_s))
+        yield Path(files[number].name).name, *offsets_s, row
+
+
+def test_raven_times_run_through_the_named_files_to_the_sample(record, scan):
+    frames = np.random.default_rng(0).integers(6 * 11_025, 8 * 11_025, 40)
+    for i, count in enumerate(frames):
+        record(f"{i:02}.wav", count / 11_025, rate=11_025, low=[2] * (i % 3 == 1))
+    found = list(as_raven_opens(scan().folder / "selections.txt"))
+    assert [place[:3] for place in found] == [(f"{i:02}.wav", 1, 4) for i in range(1, 40, 3)]
+    assert {float(row["File Offset (s)"]) for *_, row in found} == {1}
+
+
+def test_each_sample_rate_and_channel_count_has_a_raven_table_of_its_own(record, scan, sea):
+    record("a.wav", 30, low=[4, 5, 20], high=[10])
+    record("b.wav", 10, rate=11_025, high=[2])
+    record("c.wav", np.column_stack([sea(10), sea(10, low=[6])]))
+    record("d.wav", 30, low=[3])
+    record("quiet.wav", 5, rate=16_000)
+    folder = scan().folder
+    columns = ("Channel", "Low Freq (Hz)", "High Freq (Hz)", "label")
+    found = {
+        table.name: [(*place, *map(row.get, columns)) for *place, row in as_raven_opens(table)]
+        for table in folder.glob("selections*")
+    }
+    low, high = ("500.0", "1500.0", "low"), ("2000.0", "4000.0", "high")
+    assert found == {
+        "selections.txt": [
+            *[("a.wav", 3, 7, "1", *low), ("a.wav", 9, 12, "1", *high)],
+            *[("a.wav", 19, 22, "1", *low), ("d.wav", 2, 5, "1", *low)],
+        ],
+        "selections.11025Hz-1ch.txt": [("b.wav", 1, 4, "1", *high)],
+        "selections.8000Hz-2ch.txt": [("c.wav", 5, 8, "2", *low)],
+    }
+    scan(paths=record("a.wav", 30))
+    assert [table.name for table in folder.glob("selections*")] == ["selections.txt"]
 
 
 def test_exports_stay_in_step_with_later_runs(record, scan, sea):
@@ -35,9 +64,9 @@ def test_exports_stay_in_step_with_later_runs(record, scan, sea):
     record("y/a.wav", np.column_stack([sea(10), sea(10, high=[0])]))
     folder = scan(export=["audacity", "parquet"]).folder
     tracks = folder / "audacity"
-    assert (tracks / "x" / "a.txt").read_text().splitlines()[::2] == [
-        "3.000000\t5.000000\tlow",
-        "4.000000\t6.000000\tlow",
+    assert (tracks / "x" / "a.txt").read_text().splitlines() == [
+        "3.000000\t6.000000\tlow",
+        "\\\t500.000000\t1500.000000",
     ]
     assert (tracks / "y" / "a.channel1.txt").read_text() == ""
     assert "high" in (tracks / "y" / "a.channel2.txt").read_text()

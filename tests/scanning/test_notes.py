@@ -40,16 +40,19 @@ def test_exported_clips_are_scanned_only_when_named(record, scan):
 
 
 def test_short_files_are_present_or_else_said_to_be_too_short(record, scan, monkeypatch):
-    record("full.wav", 5, low=range(5))
-    record("full too.wav", 5, seed=1, low=range(5))
-    record("one call.wav", 5, low=[2])
-    record("tiny.wav", 3, low=range(3))
-    result = scan()
+    record("A_20250601T000000Z.wav", 5, low=range(5))
+    record("A_20250601T010000Z.wav", 5, seed=1, low=range(5))
+    record("A_20250601T020000Z.wav", 5, low=[2])
+    record("A_20250601T030000Z.wav", 3, low=range(3))
+    result = scan(gap_minutes=15)
     assert len(result.encounters) == 2
     assert "(under 5 s): 1." in notes(result) and "too few for an encounter: 1." in notes(result)
     monkeypatch.setattr(bouts, "_FILLED_BY_CHANCE", 2.5 * 0.005**2)  # as if three were thousands
-    result = scan()
+    result = scan(gap_minutes=15)
     assert result.encounters.empty and "(under 8 s): 4." in notes(result)
+
+    record("B_20250601T000000Z.wav", 5, low=range(5))  # another recorder's files do not count
+    assert scan(gap_minutes=15).encounters["recorder"].tolist() == ["B"]
 
 
 def test_a_last_second_of_one_sample_is_not_silence(record, scan):

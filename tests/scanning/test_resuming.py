@@ -96,7 +96,7 @@ def test_another_model_is_refused_unless_told_to_overwrite(three, scan, model, o
         scan(model=other)
     assert outputs(folder) == before
     scan(model=other, overwrite=True)
-    assert load_scan(folder).model.card.name == "other"
+    assert list(load_scan(folder).models) == ["other"]
 
 
 @pytest.mark.parametrize("name", ["files.csv", "selections.txt", "report.html"])

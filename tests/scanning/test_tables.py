@@ -200,7 +200,7 @@ def test_a_finished_scan_loads_as_it_was_returned(record, scan):
     result = scan()
     loaded = load_scan(result.folder)
     assert loaded.summary == result.summary
-    assert loaded.model.labels == ("low", "high")
+    assert loaded.models["beeps"].labels == ("low", "high")
     for name in ("files", "detections", "encounters", "presence", "recorders", "effort"):
         assert getattr(loaded, name).to_csv() == getattr(result, name).to_csv()
 

@@ -12,7 +12,8 @@ from hypothesis import strategies as st
 
 import stenella
 from stenella import StenellaError
-from stenella.scanning.scoring import estimate_scan_s
+from stenella.model.builtins import choose_detectors
+from stenella.scanning.estimate import estimate_scan_s
 from stenella.survey.survey import survey_recordings
 
 # Midnight, and the moments at which New York's clocks go forward and back.
@@ -156,7 +157,7 @@ def test_a_survey_reports_cycle_gaps_overlaps_rates_and_bad_files(record, tmp_pa
         ["gap", "2025-06-01T06:20:09Z", 1791],
     ]
     assert survey.files["status"].tolist() == ["ok"] * 5 + ["failed"]
-    assert estimate_scan_s(survey, model) > 0
+    assert estimate_scan_s(survey, choose_detectors(model)) > 0
 
 
 def test_real_soundtrap_files_run_on_without_gaps(real_data):

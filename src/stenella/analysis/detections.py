@@ -1,14 +1,18 @@
-"""The detected windows of a whole scan, as columns."""
+"""From the boxes that detectors found to a scan's detections.
 
-from collections.abc import Mapping
+A table of boxes has the columns of `schema.BOX`, a `file_id`, and `detector`, a position in the
+scan's list of detectors.
+"""
+
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from stenella._typing import Ints
-from stenella.analysis.recording_scores import WINDOW, RecordingScores
-from stenella.intervals import locate
-from stenella.model import Model
+from stenella._typing import Floats, Ints
+from stenella.intervals import centres_s, locate
+from stenella.model.detector import DetectorInfo
 from stenella.survey.survey import Survey
 from stenella.survey.times import to_text
 from stenella.vocabulary import UNKNOWN
@@ -16,57 +20,70 @@ from stenella.vocabulary import UNKNOWN
 _SLACK_S = 1e-6
 
 
-def gather_windows(
-    survey: Survey,
-    heard: Mapping[int, RecordingScores],
-    deployed_spans: pd.DataFrame,
-    effort: pd.DataFrame,
-    *,
-    length_s: float,
+def place_boxes(
+    boxes: pd.DataFrame, files: pd.DataFrame, deployed_spans: pd.DataFrame, effort: pd.DataFrame
 ) -> pd.DataFrame:
-    """The windows that lie wholly within a stay, by track and time.
+    """The boxes that lie wholly in the water, cut to their recordings, by track and time.
 
-    `label` is -1 for unknown. `counted` is false where another file has the effort for that time.
+    Each gains its `track` and `time_s`, and a `label`, which is -1 for unknown. `counted` is false
+    where another file has the effort for that time.
     """
-    stored = np.concatenate([np.empty(0, WINDOW), *(record.windows for record in heard.values())])
-    counts = [len(record.windows) for record in heard.values()]
-    files = np.repeat(np.fromiter(heard, np.int32), counts)
-    durations_s = survey.files["duration_s"].to_numpy(float)
-    ends_s = np.minimum(stored["start_s"] + length_s, durations_s[files])
-    stay = locate(files, stored["start_s"], deployed_spans)
-    limits_s = np.append(deployed_spans["end_s"], -np.inf)  # the last is for windows in no stay
-    kept = np.flatnonzero(ends_s <= limits_s[stay] + _SLACK_S)
-    tracks = deployed_spans["track"].to_numpy(np.int32)[stay[kept]]
-    times_s = deployed_spans["origin_s"].to_numpy()[stay[kept]] + stored["start_s"][kept]
-    order = np.lexsort((times_s, tracks))
-    rows = kept[order]
-    columns = {name: stored[name][rows] for name in WINDOW.names or ()}
-    columns |= {"file_id": files[rows], "end_s": ends_s[rows]}
-    columns |= {"track": tracks[order], "time_s": times_s[order]}
+    ids, starts_s = boxes["file_id"].to_numpy(), boxes["start_s"].to_numpy()
+    ends_s = np.minimum(boxes["end_s"].to_numpy(), files["duration_s"].to_numpy(float)[ids])
+    span = locate(ids, starts_s, deployed_spans)
+    limits_s = np.append(deployed_spans["end_s"], -np.inf)  # the last is for boxes in no span
+    kept = np.flatnonzero(ends_s <= limits_s[span] + _SLACK_S)
+    tracks = deployed_spans["track"].to_numpy(np.int32)[span[kept]]
+    times_s = deployed_spans["origin_s"].to_numpy()[span[kept]] + starts_s[kept]
+    order = np.lexsort((boxes["detector"].to_numpy()[kept], times_s, tracks))
+    columns = {name: column.to_numpy()[kept[order]] for name, column in boxes.items()}
+    columns |= {"end_s": ends_s[kept[order]], "track": tracks[order], "time_s": times_s[order]}
     columns["label"] = np.where(columns.pop("sure"), columns["top_label"].astype(np.int32), -1)
-    centres_s = (columns["start_s"] + columns["end_s"]) / 2
-    columns["counted"] = locate(columns["file_id"], centres_s, effort) >= 0
-    return pd.DataFrame(columns, copy=False)
+    clip_bands(columns, files["sample_rate"].to_numpy(np.float32, na_value=0)[columns["file_id"]])
+    placed = pd.DataFrame(columns, copy=False)
+    return placed.assign(counted=locate(columns["file_id"], centres_s(placed), effort) >= 0)
 
 
-def list_detections(windows: pd.DataFrame, survey: Survey, model: Model) -> pd.DataFrame:
-    """detections.csv. Text that repeats is categorical, since a year has millions of rows."""
-    clocks = survey.tracks["clock"].to_numpy(np.int8)[windows["track"]]
-    encounters = windows["encounter"].to_numpy()
+def clip_bands(boxes: Any, sample_rates: Floats) -> None:
+    """Keep the arrays `low_hz` and `high_hz` of `boxes` below the Nyquist frequency, in place."""
+    boxes["high_hz"][:] = np.minimum(boxes["high_hz"], sample_rates / 2)
+    boxes["low_hz"][boxes["low_hz"] >= boxes["high_hz"]] = 0
+
+
+def list_detections(
+    boxes: pd.DataFrame, survey: Survey, detectors: Sequence[DetectorInfo]
+) -> pd.DataFrame:
+    """detections.csv before review. Repeated text is categorical: a year has millions of rows."""
+    clocks = survey.tracks["clock"].to_numpy(np.int8)[boxes["track"]]
+    encounters, detector = boxes["encounter"].to_numpy(), boxes["detector"].to_numpy()
+    labels = [one.label_names for one in detectors]
+    call_types = [one.call_types for one in detectors]
     table = {
-        "file": _named(windows["file_id"], survey.files["file"]),
-        "channel": windows["channel"].astype(np.int32),
-        "start_s": windows["start_s"].round(9),
-        "end_s": windows["end_s"].round(9),
-        "start_time": to_text(windows["time_s"], clocks),
-        "label": _named(windows["label"], (*model.labels, UNKNOWN)),
-        "call_type": _named(windows["call_type"], (*model.card.call_types, "")),
-        "score": windows["score"],
-        "top_label": _named(windows["top_label"], model.labels),
-        "presence": windows["presence"],
+        "file": _categorical(survey.files["file"], boxes["file_id"]),
+        "channel": boxes["channel"].astype(np.int32),
+        "start_s": boxes["start_s"].round(9),
+        "end_s": boxes["end_s"].round(9),
+        "start_time": to_text(boxes["time_s"], clocks),
+        "low_hz": boxes["low_hz"],
+        "high_hz": boxes["high_hz"],
+        "detector": _categorical([one.name for one in detectors], detector),
+        "label": named(boxes["label"], detector, labels, otherwise=UNKNOWN),
+        "call_type": named(boxes["call_type"], detector, call_types, otherwise=""),
+        "score": boxes["score"],
+        "top_label": named(boxes["top_label"], detector, labels),
+        "presence": boxes["presence"],
         "encounter": pd.arrays.IntegerArray(encounters + 1, encounters < 0),
     }
     return pd.DataFrame(table, copy=False)
+
+
+def named(
+    codes: Ints, detector: Ints, lists: Sequence[Sequence[str]], *, otherwise: str | None = None
+) -> pd.Categorical:
+    """The name at each code in its detector's list, or `otherwise` for -1."""
+    firsts = np.cumsum([0, *map(len, lists)], dtype=np.int32)
+    names = [*(name for own in lists for name in own), otherwise]
+    return _categorical(names, np.where(codes < 0, -1, firsts[detector] + codes))
 
 
 def best_first(detections: pd.DataFrame, label: str) -> pd.DataFrame:
@@ -75,6 +92,5 @@ def best_first(detections: pd.DataFrame, label: str) -> pd.DataFrame:
     return detections.iloc[np.lexsort(keys)]
 
 
-def _named(codes: Ints, names: tuple[str, ...] | pd.Series) -> pd.Categorical:
-    """`names[codes]`, in which -1 is the last name."""
-    return pd.Categorical(names)[np.asarray(codes)].remove_unused_categories()
+def _categorical(names: Sequence[str | None], positions: Ints) -> pd.Categorical:
+    return pd.Categorical(names)[np.asarray(positions)].remove_unused_categories()

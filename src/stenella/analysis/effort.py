@@ -1,39 +1,43 @@
-"""Effort: the time that was heard in the water, with each moment counted once."""
+"""Effort: the time that was recorded in the water, with each moment counted once.
 
-from collections.abc import Mapping
+A table of spans has each one's `track` and `file_id`, its offsets in the file (`start_s`, `end_s`),
+and its times on the recorder's clock (`from_s`, `to_s`), where the file starts at `origin_s`.
+"""
 
 import numpy as np
 import pandas as pd
 
 from stenella._typing import Floats, Ints
-from stenella.analysis.recording_scores import RecordingScores
+from stenella.model.detector import DetectorInfo
 
 
-def heard_spans(deployed_spans: pd.DataFrame, heard: Mapping[int, RecordingScores]) -> pd.DataFrame:
-    """The parts of `deployed_spans` that held sound."""
-    spans_s = np.concatenate([np.empty((0, 2)), *(record.spans_s for record in heard.values())])
-    files = np.repeat(np.fromiter(heard, int), [len(record.spans_s) for record in heard.values()])
-    sound = pd.DataFrame({"file_id": files, "low_s": spans_s[:, 0], "high_s": spans_s[:, 1]})
-    spans = deployed_spans[
-        ["track", "file_id", "sample_rate", "origin_s", "start_s", "end_s"]
-    ].merge(sound)
-    spans["start_s"] = np.maximum(spans["start_s"], spans.pop("low_s"))
-    spans["end_s"] = np.minimum(spans["end_s"], spans.pop("high_s"))
+def scanned_spans(deployed_spans: pd.DataFrame, sound_spans: pd.DataFrame) -> pd.DataFrame:
+    """The time that is both in the water and holds sound."""
+    columns = ["track", "file_id", "sample_rate", "origin_s", "start_s", "end_s"]
+    spans = deployed_spans[columns].merge(sound_spans, on="file_id", suffixes=("", "_sound"))
+    spans["start_s"] = np.maximum(spans["start_s"], spans.pop("start_s_sound"))
+    spans["end_s"] = np.minimum(spans["end_s"], spans.pop("end_s_sound"))
     return _on_the_clock(spans[spans["start_s"] < spans["end_s"]])
 
 
 def count_once(spans: pd.DataFrame) -> pd.DataFrame:
     """Give time that files share to the one with the highest sample rate, else the earliest."""
     reached_s = spans.groupby("track")["to_s"].cummax().groupby(spans["track"]).shift()
-    crowded = spans["track"].isin(spans["track"][spans["from_s"] < reached_s])
-    parts = [_share_out(rows) for _, rows in spans[crowded].groupby("track")]
-    return _on_the_clock(pd.concat([spans[~crowded], *parts]))
+    overlapping = spans["track"].isin(spans["track"][spans["from_s"] < reached_s])
+    parts = [_share_out(rows) for _, rows in spans[overlapping].groupby("track")]
+    return _on_the_clock(pd.concat([spans[~overlapping], *parts]))
 
 
-def expand(counts: Ints) -> tuple[Ints, Ints]:
-    """For `counts[i]` copies of each row i: the row, and the number of the copy."""
-    rows = np.repeat(np.arange(len(counts)), counts)
-    return rows, np.arange(len(rows)) - (np.cumsum(counts) - counts)[rows]
+def effort_of(detector: DetectorInfo, effort: pd.DataFrame) -> pd.DataFrame:
+    """The part of a scan's effort whose sample rate lets this detector hear."""
+    return effort[effort["sample_rate"] >= detector.min_sample_rate].reset_index(drop=True)
+
+
+def number_runs(effort: pd.DataFrame, within_s: float | Floats) -> Ints:
+    """For each row, a number that it shares with those that it follows within `within_s`."""
+    pauses_s = effort["from_s"] - effort["to_s"].shift()
+    begins = (effort["track"].diff() != 0) | (pauses_s > within_s)
+    return np.cumsum(begins.to_numpy()) - 1
 
 
 def _on_the_clock(spans: pd.DataFrame) -> pd.DataFrame:
@@ -56,10 +60,3 @@ def _share_out(spans: pd.DataFrame) -> pd.DataFrame:
         start_s=parts["start_s"] + (edges_s[begins] - parts["from_s"]),
         end_s=parts["end_s"] - (parts["to_s"] - edges_s[ends]),
     )
-
-
-def number_runs(effort: pd.DataFrame, within_s: float | Floats) -> Ints:
-    """For each row, a number that it shares with those that it follows within `within_s`."""
-    pauses_s = effort["from_s"] - effort["to_s"].shift()
-    begins = (effort["track"].diff() != 0) | (pauses_s > within_s)
-    return np.cumsum(begins.to_numpy()) - 1

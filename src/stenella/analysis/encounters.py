@@ -25,11 +25,19 @@ _FALSE_RATES = (1e-6, 0.2)
 
 @dataclass(frozen=True, kw_only=True)
 class Rule:
-    """How detections make encounters. `length_s` and `hop_s` are those of the model's windows.
+    """How detections make encounters.
 
-    `density` wants more separate detections than a `false_rate` share of stray windows would give.
-    `cetusid` is the plain rule of Frainer et al. (2023): any two detections within the gap.
-    `fillable` counts the short recordings of the whole scan, if it has more than the one recorder.
+    Attributes
+    ----------
+    length_s, hop_s : float
+        The length of the detector's windows, and the step between them, in seconds.
+    gap_s : float
+        The silence that ends an encounter, in seconds.
+    name : str
+        `density` wants more separate detections in a row than false ones would give. `cetusid` is
+        the rule of Frainer et al. (2023): any two detections within the gap.
+    false_rate : float
+        The share of windows that may be false detections without making an encounter.
     """
 
     length_s: float
@@ -37,16 +45,15 @@ class Rule:
     gap_s: float = DEFAULT_GAP_S
     name: str = "density"
     false_rate: float = DEFAULT_FALSE_RATE
-    fillable: int = 0
 
     def __post_init__(self) -> None:
         low, high = _FALSE_RATES
         if self.name not in RULES:
-            raise StenellaError(f"--rule must be {' or '.join(RULES)}, not {self.name!r}")
+            raise StenellaError(f"`rule` must be {' or '.join(RULES)}, not {self.name!r}")
         if not 0 <= self.gap_s < np.inf:
-            raise StenellaError(f"--gap must be 0 minutes or more, not {self.gap_s / 60:g}")
+            raise StenellaError(f"`gap_minutes` must be 0 or more, not {self.gap_s / 60:g}")
         if not low <= self.false_rate <= high:
-            raise StenellaError(f"--false-rate must be from {low:g} to {high:g}")
+            raise StenellaError(f"`false_rate` must be from {low:g} to {high:g}")
 
     @property
     def slot(self) -> int:
@@ -59,12 +66,23 @@ class Rule:
 def find_encounters(
     starts_s: Floats, effort_s: Floats, rule: Rule, *, channels: Ints | None = None
 ) -> Ints:
-    """The encounter of each detected window, counted from 0, or -1 for a window in none.
+    """Group one recorder's detections into encounters.
 
-    Args:
-        starts_s: When the windows start, rising, in seconds on the recorder's clock.
-        effort_s: The recorded stretches, (stretches, 2), rising and not overlapping.
-        channels: Each window's channel. Evidence on one channel does not add to another's.
+    Parameters
+    ----------
+    starts_s : ndarray, shape (detections,)
+        When the detections start, rising, in seconds on the recorder's clock.
+    effort_s : ndarray, shape (stretches, 2)
+        The start and end of each recorded stretch on that clock, rising and not overlapping.
+    rule : Rule
+        The windows' length and hop, the gap and the false rate.
+    channels : ndarray, shape (detections,), optional
+        Each detection's channel. Evidence on one channel does not add to another's.
+
+    Returns
+    -------
+    ndarray, shape (detections,)
+        Each detection's encounter, counted from 0, or -1 if it is in none.
     """
     starts_s = np.asarray(starts_s, float)
     member, founder = np.ones((2, len(starts_s)), bool)
@@ -109,8 +127,7 @@ def _in_bouts(starts_s: Floats, stretches: Floats, rule: Rule) -> tuple[Bools, B
     )
     stretch = np.maximum(0, np.searchsorted(stretches[:, 0], starts_s, "right") - 1)
     possible = rule.windows_in(stretches[:, 1] - stretches[:, 0])
-    fillable = max(rule.fillable, count_fillable(possible, rule.slot))
-    fewest = fewest_to_fill(fillable, rule.false_rate)
+    fewest = fewest_to_fill(count_fillable(possible, rule.slot), rule.false_rate)
     counts = (np.bincount(part, minlength=len(stretches)) for part in (stretch, stretch[picked]))
     full = fills_recording(next(counts), next(counts), possible, fewest=fewest)[stretch]
     owner = np.cumsum(picked) - 1

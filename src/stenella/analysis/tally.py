@@ -1,33 +1,35 @@
 """The recorded minutes in bins of time, and the calls in them: what presence is counted from."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from stenella._typing import Floats, Ints
-from stenella.analysis.effort import expand
+from stenella.analysis.detections import named
 from stenella.analysis.encounter_table import Encounter
-from stenella.analysis.noise import SEGMENT_S
-from stenella.analysis.recording_scores import RecordingScores
-from stenella.model import Model
+from stenella.model.detector import DetectorInfo
+from stenella.schema import NOISE_SEGMENT_S
 from stenella.survey.times import NO_CLOCK, bin_starts, to_text
-from stenella.vocabulary import ANY
+from stenella.vocabulary import ANY, any_of
 
 _TRACK_KEYS = 1 << 34  # more minutes than lie between the years 1 and 9999, twice over
-NO_SPECIES = -1
 
 
 @dataclass(frozen=True, eq=False)
 class Tally:
     """Stored with a scan, so that a verdict changes presence without the recordings at hand.
 
-    Attributes:
-        bins: The effort and noise of each `bin` and label, and the label's `min_sample_rate`.
-        minutes: The `seconds` recorded at each `sample_rate` in each `minute` that holds a call.
-        calls: The `minute`, `species` and `call_type` of each `detection` in an encounter.
+    Attributes
+    ----------
+    bins : DataFrame
+        The effort and noise of each `bin` and `label`, and the label's `min_sample_rate`.
+    minutes : DataFrame
+        The `seconds` recorded at each `sample_rate` in each `minute` that holds a call.
+    calls : DataFrame
+        The `minute` of each `detection` in an encounter, and the `species` that it counts for.
     """
 
     bins: pd.DataFrame
@@ -35,46 +37,61 @@ class Tally:
     calls: pd.DataFrame
 
 
+@dataclass(frozen=True, eq=False)
+class NoiseLevels:
+    """One detector's noise levels, file after file, with `segments[file_id]` rows for each file.
+
+    `levels_db` has a column for each label, and last one for the band that holds them all.
+    """
+
+    segments: Ints
+    levels_db: Floats
+
+
 def tally_presence(
-    windows: pd.DataFrame,
+    boxes: pd.DataFrame,
     encounters: list[Encounter],
     effort: pd.DataFrame,
-    heard: Mapping[int, RecordingScores],
     tracks: pd.DataFrame,
-    model: Model,
+    detectors: Sequence[DetectorInfo],
+    noise: Sequence[NoiseLevels],
     *,
     bin_minutes: int,
 ) -> Tally:
     pieces = _Pieces(effort, tracks["clock"].to_numpy(), bin_minutes)
-    no_levels = np.empty((0, len(model.labels) + 1), np.float16)
-    levels_db = np.concatenate([no_levels, *(record.noise_db for record in heard.values())])
-    segments = pieces.segments(heard)
-    inside = np.flatnonzero(windows["encounter"] >= 0)
-    centres_s = (windows["time_s"] + (windows["end_s"] - windows["start_s"]) / 2).to_numpy()
-    minutes = pieces.minute_of(windows["track"].to_numpy()[inside], centres_s[inside])
-    calls = {
-        "detection": inside,
-        "minute": minutes,
-        "species": _species(windows["label"].to_numpy(), encounters)[inside],
-        "call_type": windows["call_type"].to_numpy()[inside],
-    }
+    inside = np.flatnonzero(boxes["encounter"] >= 0)
+    centres_s = (boxes["time_s"] + (boxes["end_s"] - boxes["start_s"]) / 2).to_numpy()
+    minutes = pieces.minute_of(boxes["track"].to_numpy()[inside], centres_s[inside])
+    species = named(
+        _species(boxes["label"].to_numpy(), encounters)[inside],
+        boxes["detector"].to_numpy()[inside],
+        [detector.label_names for detector in detectors],
+    )
+    calls = pd.DataFrame({"detection": inside, "minute": minutes, "species": species})
 
     own_tracks = tracks.loc[pieces.bin_track].reset_index()
     bins = own_tracks[["site", "recorder"]].assign(
         bin_start=to_text(pieces.bin_start_s, own_tracks["clock"]), bin=own_tracks.index
     )
-    rates = [label.min_sample_rate for label in model.card.labels]
-    parts = []
-    for code, (name, rate) in enumerate(zip((*model.labels, ANY), (*rates, 0), strict=True)):
-        seconds = pieces.seconds * (pieces.sample_rate >= rate)
-        part = bins.assign(
-            label=name,
-            min_sample_rate=rate,
-            minutes_recorded=(pieces.total(seconds) / 60).round(6),
-            noise_db=pieces.mean(levels_db[segments, code], seconds).round(1),
-        )
-        parts.append(part[part["minutes_recorded"] > 0])
-    return Tally(pd.concat(parts, ignore_index=True), pieces.within(minutes), pd.DataFrame(calls))
+    parts: dict[str, pd.DataFrame] = {}
+    rates: dict[str, float] = {}
+    for label, rate, levels_db in _listened_for(detectors, noise, pieces):
+        if rate < rates.get(label, math.inf):  # detectors that share a label add up their effort
+            rates[label], seconds = rate, pieces.seconds * (pieces.sample_rate >= rate)
+            parts[label] = bins.assign(
+                label=label,
+                min_sample_rate=rate,
+                minutes_recorded=(pieces.total(seconds) / 60).round(6),
+                noise_db=pieces.mean(levels_db, seconds).round(1),
+            ).query("minutes_recorded > 0")
+    return Tally(pd.concat(parts.values(), ignore_index=True), pieces.within(minutes), calls)
+
+
+def totals(detectors: Sequence[DetectorInfo]) -> dict[str, DetectorInfo]:
+    """The labels that count all of one detector's encounters, where `any` cannot."""
+    if len(detectors) == 1:
+        return {}
+    return {any_of(one.name): one for one in detectors if one.finds_several_species}
 
 
 class _Pieces:
@@ -82,16 +99,16 @@ class _Pieces:
 
     def __init__(self, effort: pd.DataFrame, clocks: Ints, bin_minutes: int) -> None:
         from_s, to_s = effort["from_s"].to_numpy(), effort["to_s"].to_numpy()
-        step_s = math.gcd(60, SEGMENT_S)  # so that every stored noise level is used
+        step_s = math.gcd(60, NOISE_SEGMENT_S)  # so that every stored noise level is used
         firsts = np.floor(from_s / step_s)
-        span, number = expand((np.ceil(to_s / step_s) - firsts).astype(int))
-        marks_s = (firsts[span] + number) * step_s
+        counts = (np.ceil(to_s / step_s) - firsts).astype(int)
+        span = np.repeat(np.arange(len(counts)), counts)
+        marks_s = (firsts[span] + np.arange(len(span)) - _offsets(counts)[span]) * step_s
         starts_s = np.maximum(marks_s, from_s[span])
         self.seconds = np.minimum(marks_s + step_s, to_s[span]) - starts_s
         self.sample_rate = effort["sample_rate"].to_numpy()[span]
-        self._file = effort["file_id"].to_numpy()[span]
+        self._file_id = effort["file_id"].to_numpy()[span]
         self._offset_s = starts_s + self.seconds / 2 - effort["origin_s"].to_numpy()[span]
-
         track = effort["track"].to_numpy()[span]
         self._minutes, self._minute = np.unique(_key(track, marks_s), return_inverse=True)
         bins_s = np.where(clocks[track] == NO_CLOCK, 0, bin_starts(marks_s, bin_minutes))
@@ -118,12 +135,30 @@ class _Pieces:
         with np.errstate(invalid="ignore"):
             return self.total(np.where(known, values, 0) * weights) / self.total(known * weights)
 
-    def segments(self, heard: Mapping[int, RecordingScores]) -> Ints:
-        """The row of each piece in the noise levels of all of `heard`, which is in file order."""
-        counts = np.array([len(record.noise_db) for record in heard.values()], int)
-        file = np.searchsorted(np.fromiter(heard, int), self._file)
-        segment = np.minimum((self._offset_s // SEGMENT_S).astype(int), counts[file] - 1)
-        return (np.cumsum(counts) - counts)[file] + segment
+    def levels_db(self, noise: NoiseLevels, band: int) -> Floats:
+        """The noise level of each piece in one band, or NaN where the detector did not listen."""
+        counts = noise.segments[self._file_id]
+        segment = np.minimum((self._offset_s // NOISE_SEGMENT_S).astype(int), counts - 1)
+        rows = np.where(counts > 0, _offsets(noise.segments)[self._file_id] + segment, -1)
+        return np.append(noise.levels_db[:, band], np.float16("nan"))[rows]
+
+
+def _listened_for(
+    detectors: Sequence[DetectorInfo], noise: Sequence[NoiseLevels], pieces: _Pieces
+) -> Iterator[tuple[str, int, Floats]]:
+    """Each label of presence.csv, the sample rate that it needs, and each piece's noise level."""
+    for detector, levels in zip(detectors, noise, strict=True):
+        for band, label in enumerate(detector.labels):
+            yield label.name, label.min_sample_rate, pieces.levels_db(levels, band)
+    for name, detector in totals(detectors).items():
+        yield name, detector.min_sample_rate, pieces.levels_db(noise[detectors.index(detector)], -1)
+    # Several detectors have no band in common in which to give a level.
+    unmeasured = np.full(len(pieces.seconds), np.nan)
+    yield ANY, 0, pieces.levels_db(noise[0], -1) if len(detectors) == 1 else unmeasured
+
+
+def _offsets(counts: Ints) -> Ints:
+    return np.cumsum(counts) - counts
 
 
 def _key(tracks: Ints, times_s: Floats) -> Ints:
@@ -131,15 +166,15 @@ def _key(tracks: Ints, times_s: Floats) -> Ints:
 
 
 def _species(labels: Ints, encounters: list[Encounter]) -> Ints:
-    """Whose presence each window shows: its encounter's species, so mistakes add no others.
+    """The label that each box counts for, or -1: its encounter's, so that mistakes add no others.
 
-    In a mixed encounter, each species has the windows that name it.
+    In a mixed encounter, each species has the boxes that name it.
     """
-    species = np.full(len(labels), NO_SPECIES, np.int32)
+    species = np.full(len(labels), -1, np.int32)
     for encounter in encounters:
         if len(encounter.species) == 1:
             species[encounter.rows] = encounter.species[0]
         else:
-            named = encounter.rows[np.isin(labels[encounter.rows], encounter.species)]
-            species[named] = labels[named]
+            own = encounter.rows[np.isin(labels[encounter.rows], encounter.species)]
+            species[own] = labels[own]
     return species

@@ -1,31 +1,43 @@
-"""Reviewers' verdicts, laid over the encounters of a scan.
+"""Reviewers' verdicts, applied to the detections and encounters of a scan.
 
-A verdict belongs to stretches of recordings, so after a new scan it reaches the windows that lie in
-them, however the encounters have been redrawn.
+A verdict belongs to stretches of recordings and to a scope. After a new scan it reaches the
+detections of that scope that lie in those stretches, however the encounters have been redrawn.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
+from stenella import schema
 from stenella._typing import Bools, Ints
-from stenella.formats.verdicts import ACCEPTED, CONFIRMED, ENCOUNTER, REJECTED, VerdictStore
-from stenella.intervals import UNJUDGED, centres_s, latest_verdicts
+from stenella.analysis.keys import fingerprints_of
+from stenella.formats.verdicts import CONFIRMED, UNJUDGED, VERDICTS, speaking_for
+from stenella.intervals import centres_s, newest_covering
+from stenella.model.detector import DetectorInfo, scopes_of
+from stenella.scope import Scope
 
 PARTIAL = "partial"
-COLUMNS = ["verdict", "reviewed_label", "reviewer", "review_time"]
-# Another threshold or model moves an encounter's edges. This many new windows are not news.
-_FRINGE_SHARE = 0.2
-_FRINGE_WINDOWS = 10
+
+# Another threshold or model moves an encounter's edges. Up to this many new detections take the
+# verdict of the rest, so that the encounter need not be reviewed again.
+_EDGE_SHARE = 0.2
+_EDGE_DETECTIONS = 10
 
 
 @dataclass(frozen=True, eq=False)
 class AppliedVerdicts:
-    """`ids` holds each detection's row in `verdicts`, or `UNJUDGED`.
+    """Which verdict speaks for each detection and each encounter.
 
-    `encounters` has `COLUMNS`, by number, for the encounters that any verdict reaches.
+    Attributes
+    ----------
+    verdicts : DataFrame
+        The standing verdicts, by `id`.
+    ids : ndarray
+        The `id` of each detection's verdict, or `UNJUDGED`.
+    encounters : DataFrame
+        The columns of `schema.VERDICT`, by number, for the encounters that any verdict reaches.
     """
 
     verdicts: pd.DataFrame
@@ -42,56 +54,63 @@ class AppliedVerdicts:
         for names, own in species.groupby(species).groups.items():
             yield list(names), np.flatnonzero(np.isin(self.ids, own))
 
+    def on_detections(self, detections: pd.DataFrame) -> pd.DataFrame:
+        """detections.csv, with each one's `verdict`, which is missing where nobody looked."""
+        codes = np.select([self.are(kind) for kind in VERDICTS], range(len(VERDICTS)), -1)
+        verdict = pd.Categorical.from_codes(codes, VERDICTS)
+        return detections.assign(verdict=verdict)[schema.DETECTIONS]
 
-def judge(detections: pd.DataFrame, files: pd.DataFrame, store: VerdictStore) -> AppliedVerdicts:
-    stretches = store.stretches(ENCOUNTER)
-    verdicts = store.standing()
-    stretches = stretches[stretches["id"].isin(verdicts.index)]  # one may have just been undone
+    def on_encounters(self, encounters: pd.DataFrame) -> pd.DataFrame:
+        """encounters.csv, with the columns of `schema.VERDICT`."""
+        said = self.encounters.reindex(encounters["encounter"]).astype("string")
+        table = encounters.assign(**said.set_axis(encounters.index))
+        shares = [name for name in encounters if name.startswith("share_")]
+        return table[schema.with_extra(schema.ENCOUNTERS, shares, before="reviewer")]
+
+
+def apply_verdicts(
+    detections: pd.DataFrame,
+    files: pd.DataFrame,
+    detectors: Sequence[DetectorInfo],
+    verdicts: pd.DataFrame,
+    stretches: pd.DataFrame,
+) -> AppliedVerdicts:
+    """Apply the standing `verdicts` on encounters, which speak for `stretches`."""
     numbers = detections["encounter"].to_numpy(np.int64, na_value=0)
     ids = np.full(len(detections), UNJUDGED)
     if len(stretches):
-        ids = latest_verdicts(fingerprints_of(detections, files), centres_s(detections), stretches)
+        fingerprints, offsets_s = fingerprints_of(detections, files), centres_s(detections)
+        for scope, rows in rows_by_scope(detections, detectors).items():
+            own = stretches[stretches["id"].isin(speaking_for(scope, verdicts).index)]
+            ids[rows] = newest_covering(fingerprints.iloc[rows], offsets_s[rows], own)
         ids[numbers == 0] = UNJUDGED
-    said, rows = verdicts.to_dict("index"), {}
+    said, summaries = verdicts.to_dict("index"), {}
     reached = np.flatnonzero(np.isin(numbers, numbers[ids != UNJUDGED]))
     for number, own in pd.Series(reached).groupby(numbers[reached]).indices.items():
         own = reached[own]
         keys = np.unique(ids[own][ids[own] != UNJUDGED])
         new = own[ids[own] == UNJUDGED]
-        whole = len(new) <= min(_FRINGE_WINDOWS, _FRINGE_SHARE * len(own))
+        whole = len(new) <= min(_EDGE_DETECTIONS, _EDGE_SHARE * len(own))
         if whole and len({(said[key]["verdict"], *said[key]["species"]) for key in keys}) == 1:
             ids[new] = keys[-1]
-        rows[number] = _sum_up([said[key] for key in keys], whole=whole)
-    return AppliedVerdicts(
-        verdicts, ids, pd.DataFrame.from_dict(rows, orient="index", columns=COLUMNS)
-    )
+        summaries[number] = _sum_up([said[key] for key in keys], whole=whole)
+    encounters = pd.DataFrame.from_dict(summaries, orient="index", columns=schema.VERDICT)
+    return AppliedVerdicts(verdicts, ids, encounters)
 
 
-def with_verdict_columns(encounters: pd.DataFrame, judged: AppliedVerdicts) -> pd.DataFrame:
-    """`encounters` with `COLUMNS` after the model's label. They are missing where nobody looked."""
-    table = encounters.drop(columns=COLUMNS, errors="ignore")
-    said = judged.encounters.reindex(table["encounter"]).astype("string").set_axis(table.index)
-    after = table.columns.get_loc("label") + 1
-    return pd.concat(
-        [table.iloc[:, :after], said[COLUMNS[:2]], table.iloc[:, after:], said[COLUMNS[2:]]], axis=1
-    )
-
-
-def fingerprints_of(rows: pd.DataFrame, files: pd.DataFrame) -> pd.Series:
-    """The fingerprint of each row's `file`."""
-    return pd.Series(pd.Categorical(files["fingerprint"])[file_rows(rows, files)], rows.index)
-
-
-def file_rows(rows: pd.DataFrame, files: pd.DataFrame) -> Ints:
-    """The position in `files` of each row's `file`."""
-    names = pd.Categorical(rows["file"])
-    return pd.Index(files["file"]).get_indexer(names.categories)[names.codes]
+def rows_by_scope(detections: pd.DataFrame, detectors: Sequence[DetectorInfo]) -> dict[Scope, Ints]:
+    """The positions of each scope's detections. Detectors with the same labels share a scope."""
+    scopes = scopes_of(detectors)
+    parts = {scope: [np.empty(0, int)] for scope in scopes.values()}
+    for key, rows in detections.groupby(["detector", "top_label"], observed=True).indices.items():
+        parts[scopes[key]].append(rows)
+    return {scope: np.sort(np.concatenate(rows)) for scope, rows in parts.items()}
 
 
 def _sum_up(verdicts: list[dict], *, whole: bool) -> tuple[str, str | None, str, str]:
-    """One encounter's `COLUMNS`, from the verdicts on its parts, oldest first."""
+    """One encounter's `schema.VERDICT`, from the verdicts on its parts, oldest first."""
     kinds = {one["verdict"] for one in verdicts}
-    verdict = next(kind for kind in (ACCEPTED, CONFIRMED, REJECTED) if kind in kinds)
+    verdict = next(kind for kind in VERDICTS if kind in kinds)
     species = dict.fromkeys(name for one in verdicts for name in one["species"])
     latest = verdicts[-1]
     label = " + ".join(species) or None

@@ -14,11 +14,21 @@ _EVEN_DETECTIONS = 10
 
 
 def vote(labels: Ints, rule: Rule, *, weights: Floats | None = None) -> list[int]:
-    """The labels that an encounter holds, strongest first: none if unknown, several if mixed.
+    """Name an encounter from the labels of its windows.
 
-    Args:
-        labels: Each window's label, in order of time, with -1 for `unknown`.
-        weights: Each window's vote, which is less than 1 where channels share a time.
+    Parameters
+    ----------
+    labels : ndarray, shape (windows,)
+        Each window's label as a number from 0, in order of time, with -1 for `unknown`.
+    rule : Rule
+        The rule that found the encounter. `cetusid` takes the plain majority.
+    weights : ndarray, shape (windows,), optional
+        Each window's vote, which is less than 1 where channels share a time.
+
+    Returns
+    -------
+    list of int
+        The labels that it holds, strongest first: none if it is unknown, several if mixed.
     """
     weights = np.ones(len(labels)) if weights is None else weights
     totals = np.bincount(labels + 1, weights, minlength=2)

@@ -8,10 +8,10 @@ import pandas as pd
 import soundfile
 
 from stenella._typing import PathLike
-from stenella.analysis.verdicts import file_rows
+from stenella.analysis.keys import file_ids
 from stenella.audio import Recording, read_sound
 from stenella.errors import StenellaError
-from stenella.progress import log, track
+from stenella.progress import Progress, log, reporting_to, track
 from stenella.scanning import ScanResult, load_scan
 from stenella.scanning.locator import RecordingLocator
 from stenella.text import printable
@@ -29,39 +29,57 @@ def export(
     min_score: float = 0.0,
     limit: int = 100,
     pad_s: float = 0.0,
+    progress: Progress | None = None,
 ) -> pd.DataFrame:
-    """Write a WAV file for each chosen detection, and `clips.csv`, which is also returned.
+    """Write a WAV file for each chosen detection, and `clips.csv`.
 
-    Args:
-        scan: A scan, or its folder.
-        output: A new or empty folder.
-        encounters: Only detections in these encounters.
-        labels: Only detections with these labels.
-        limit: At most this many, those with the highest scores.
-        pad_s: The seconds to add on each side of the window.
+    Parameters
+    ----------
+    scan : ScanResult, str or Path
+        A scan, or its folder.
+    output : str or Path
+        A new or empty folder.
+    encounters : iterable of int, optional
+        Only the detections in these encounters.
+    labels : str or iterable of str, optional
+        Only the detections with these labels.
+    min_score : float
+        Only the detections with this score or more.
+    limit : int
+        At most this many, those with the highest scores.
+    pad_s : float
+        The seconds to add on each side of a detection.
+    progress : callable, optional
+        Called with a step's name, the parts of it that are done, and the parts in all.
+
+    Returns
+    -------
+    DataFrame
+        The rows of `clips.csv`, which `train` can read.
     """
     scan, folder = scan if isinstance(scan, ScanResult) else load_scan(scan), Path(output)
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise StenellaError(f"{folder} is in use; clips need a new or empty folder")
     if limit < 1 or not 0 <= pad_s < math.inf:
-        raise StenellaError("--limit must be 1 or more, and --pad 0 s or more")
+        raise StenellaError("`limit` must be 1 or more, and `pad_s` 0 s or more")
     labels = [labels] if isinstance(labels, str) else list(labels)
     rows = _choose(scan.detections, list(encounters), labels, min_score)
     if len(rows) > limit:
-        log.info("Taking the best %d of %d detections; --limit takes more.", limit, len(rows))
+        log.info("Taking the best %d of %d detections; `limit` takes more.", limit, len(rows))
     rows = rows.nlargest(limit, "score").sort_index().rename(columns={"file": "source"})
-    locator, files = RecordingLocator(scan), file_rows(rows.assign(file=rows["source"]), scan.files)
-    recordings = {scan.files["file"].iloc[file]: locator.open(file) for file in set(files)}
+    locator, files = RecordingLocator(scan), file_ids(rows, scan.files, column="source")
+    recordings = {scan.files.at[file, "file"]: locator.open(file) for file in set(files)}
     names, digits = [], len(str(len(rows)))
-    for number, row in enumerate(track(rows.itertuples(), "Cutting clips", total=len(rows)), 1):
-        recording = recordings[row.source]
-        stem = printable(recording.path.stem).replace("\\", "_")
-        names.append(f"{number:0{digits}}_{stem}_ch{row.channel}_{row.start_s:.2f}s.wav")
-        _write_clip(
-            recording, row.channel, row.start_s - pad_s, row.end_s + pad_s, folder / names[-1]
-        )
+    with reporting_to(progress):
+        for number, row in enumerate(track(rows.itertuples(), "Cutting clips", total=len(rows)), 1):
+            recording = recordings[row.source]
+            stem = printable(recording.path.stem).replace("\\", "_")
+            names.append(f"{number:0{digits}}_{stem}_ch{row.channel}_{row.start_s:.2f}s.wav")
+            _write_clip(
+                recording, row.channel, row.start_s - pad_s, row.end_s + pad_s, folder / names[-1]
+            )
     # With these names, the table describes whole clips and can be given to `train`.
-    places = ("channel", "start_s", "end_s", "start_time")
+    places = ("channel", "start_s", "end_s", "start_time", "low_hz", "high_hz")
     clips = rows.rename(columns={name: f"source_{name}" for name in places})
     days = scan.files["recorder"].array[files] + " " + rows["start_time"].astype("string").str[:10]
     clips = clips.assign(group=days.fillna(rows["source"].astype("string"))).reset_index(drop=True)

@@ -15,8 +15,9 @@ from stenella.labels.labelling import LabelError
 from stenella.labels.readers.reviewed import is_scan_folder
 from stenella.labels.sources import recordings_in
 from stenella.model import Model, is_model_file, resolve_model
+from stenella.model.builtins import choose_detectors
 from stenella.progress import Progress, reporting_to
-from stenella.scanning.scoring import estimate_scan_s
+from stenella.scanning.estimate import estimate_scan_s
 from stenella.survey.survey import Survey, survey_recordings
 
 _CLIP_S = 30  # undated files that are no longer than this are taken for labelled clips
@@ -118,7 +119,7 @@ def inspect(
             raise StenellaError(problems[0])
         problems += survey.repeats
         model = resolve_model(model)
-        scan_s = estimate_scan_s(survey, model)
+        scan_s = estimate_scan_s(survey, choose_detectors(model))
         rates = [recording.sample_rate for recording in survey.recordings.values()]
         if dataset is None and (low := sum(not model.audible_labels(rate) for rate in rates)):
             problems.append(

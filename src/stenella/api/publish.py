@@ -8,7 +8,8 @@ from stenella.errors import StenellaError
 from stenella.formats.verdicts import VerdictStore
 from stenella.report.scan.page import write_scan_report
 from stenella.scanning import load_scan
-from stenella.scanning.folder import opened, publishing
+from stenella.scanning.folder import opened
+from stenella.scanning.publishing import publishing
 from stenella.writing import write_csv
 
 _TABLES = ("encounters", "presence")
@@ -18,18 +19,21 @@ _IDLE_TO_BUSY = 5  # so that rewriting a year's tables leaves the page quick
 
 
 def publish(folder: Path, *, report: bool = False) -> None:
-    """Rewrite the tables that verdicts change and, if asked, a report that is older than they."""
+    """Rewrite the tables that verdicts change.
+
+    The slow outputs wait for `report`: the detections, and a report older than the verdicts.
+    """
     store, page = VerdictStore(folder), folder / "report.html"
     if not store.path.exists():
         return
-    with opened(folder) as journal, publishing(folder, journal, whole=False) as staging:
+    with opened(folder) as scores, publishing(folder, scores, whole=False) as staging:
         scan = load_scan(folder)  # under the lock, or a new scan's tables could be overwritten
-        for name in _TABLES:
+        for name in (*_TABLES, "detections") if report else _TABLES:
             write_csv(getattr(scan, name), staging / f"{name}.csv")
             if (folder / f"{name}.parquet").exists():
                 getattr(scan, name).to_parquet(staging / f"{name}.parquet", index=False)
         if report and page.exists() and page.stat().st_mtime <= store.path.stat().st_mtime:
-            write_scan_report(scan, scan.model.card, staging)
+            write_scan_report(scan, staging)
 
 
 class Publisher:

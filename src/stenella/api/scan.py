@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 from importlib.metadata import version
@@ -12,10 +12,12 @@ from typing import TYPE_CHECKING, Any
 from stenella._typing import PathLike
 from stenella.errors import StenellaError
 from stenella.parallel.pool import WorkerPool
+from stenella.progress import Progress, reporting_to
 from stenella.survey.copies import find_originals
 
 if TYPE_CHECKING:
     from stenella.model import Model
+    from stenella.model.detector import DetectorInfo
     from stenella.scanning import ScanResult
     from stenella.survey.survey import Survey
 
@@ -24,15 +26,16 @@ def scan(
     paths: PathLike | Iterable[PathLike],
     output: PathLike,
     *,
-    model: Model | PathLike | None = None,
-    threshold: float | None = None,
+    model: Model | PathLike | Iterable[Model | PathLike] | None = None,
+    detect: str | Iterable[str] | None = None,
+    threshold: float | Mapping[str, float] | None = None,
     gap_minutes: float | None = None,
     deployments: PathLike | None = None,
     timezone: str | None = None,
     time_format: str | None = None,
     skip_start_s: float = 0.0,
     rule: str = "density",
-    false_rate: float | None = None,
+    false_rate: float | Mapping[str, float] | None = None,
     bin: str = "hour",
     sample: float = 1.0,
     export: str | Iterable[str] = (),
@@ -42,92 +45,130 @@ def scan(
     workers: int | None = None,
     scheduler: str | None = None,
     block_s: int | None = None,
+    progress: Progress | None = None,
 ) -> ScanResult:
-    """Turn recordings into detections, encounters and presence, in the folder `output`.
+    """Turn recordings into detections, encounters and presence.
 
-    Running it again resumes: only new and changed files are read.
+    Running it again resumes: each detector reads only the files that it has no scores for.
 
-    Args:
-        paths: Recordings, and folders that hold them at any depth.
-        model: A model or its file. The default is the built-in dolphin detector.
-        threshold: The presence that makes a window a detection. The default is the model's.
-        gap_minutes: The silence that ends an encounter. The default is 15, or one duty cycle if
-            that is longer.
-        deployments: A table of `path, site, start, end, latitude, longitude, timezone`.
-        timezone: The zone of recorders' clocks, for files that state none.
-        time_format: A strptime pattern for the time in file names that are not recognised.
-        skip_start_s: The seconds to leave out at the start of each file.
-        rule: `density`, or `cetusid` for that paper's plain encounter rule.
-        false_rate: The share of windows that may be false without making encounters. The
-            default is the model's.
-        bin: The length of presence bins, such as `10min`, `hour`, `day` or `month`.
-        sample: The share of the files to scan, for a pilot.
-        export: Further formats: `audacity`, `parquet`.
-        keep_embeddings: Embed every window, so that `search` covers the undetected ones too.
-        report: Write report.html, whose thumbnails read a few seconds of audio.
-        overwrite: Replace a scan by another model in `output`.
-        workers: The number of processes. The default is one for each core.
-        scheduler: The address of a Dask scheduler, whose workers are used instead.
-        block_s: The seconds of audio to read at a time. It changes no result.
+    Parameters
+    ----------
+    paths : str, Path or iterable of them
+        Recordings, and folders that hold them at any depth.
+    output : str or Path
+        The folder for the results.
+    model : Model, str, Path or iterable of them, optional
+        One or more models, or their files. Each is a detector named after its file.
+    detect : str or iterable of str, optional
+        The built-in detectors to run. The default is all of them, or none if `model` is given.
+    threshold : float or dict, optional
+        The presence, from 0 to 1, that makes a detection. A dict gives it by detector's name, with
+        the key "*" for all the others. The default is each detector's own.
+    gap_minutes : float, optional
+        The silence that ends an encounter. The default is 15, or one duty cycle if that is longer.
+    deployments : str or Path, optional
+        A table of `path, site, start, end, latitude, longitude, timezone`.
+    timezone : str, optional
+        The zone of recorders' clocks, such as "UTC+2", for files that state none.
+    time_format : str, optional
+        A strptime pattern for the time in file names that are not recognised.
+    skip_start_s : float
+        The seconds to leave out at the start of each file.
+    rule : {"density", "cetusid"}
+        How detections make encounters.
+    false_rate : float or dict, optional
+        The share of windows that may be false without making encounters, given like `threshold`.
+    bin : str
+        The length of presence bins, such as "10min", "hour", "day" or "month".
+    sample : float
+        The share of the files to scan, for a pilot.
+    export : str or iterable of str
+        Further formats: "audacity", "parquet".
+    keep_embeddings : bool
+        Embed every window, so that `search` covers the undetected ones too.
+    report : bool
+        Write report.html, whose thumbnails read a few seconds of audio.
+    overwrite : bool
+        Delete the scores of any detector in `output` that this scan leaves out.
+    workers : int, optional
+        The number of processes. The default is one for each core.
+    scheduler : str, optional
+        The address of a Dask scheduler, whose workers are used instead.
+    block_s : int, optional
+        The seconds of audio to decode at a time. It changes no result.
+    progress : callable, optional
+        Called with a step's name, the parts of it that are done, and the parts in all.
+
+    Returns
+    -------
+    ScanResult
+        The tables that were written to `output`.
     """
-    folder, (files, repeats) = Path(output), find_originals(paths)
+    folder, (files, passed_over) = Path(output), find_originals(paths)
     if block_s is not None and (block_s < 1 or block_s % 1):
-        raise StenellaError(f"block_s must be a whole number of seconds, not {block_s}")
+        raise StenellaError(f"`block_s` must be a whole number of seconds, not {block_s}")
     with (
+        reporting_to(progress),
         WorkerPool(files, workers=workers, scheduler=scheduler) as pool,
-        ThreadPoolExecutor(1) as aside,
+        ThreadPoolExecutor(1) as background,
     ):
         # These load while the workers do, which a scan of an hour notices.
-        from stenella.analysis.options import Options
-        from stenella.analysis.tables import build_tables
-        from stenella.analysis.warnings import lost_verdict_notes
-        from stenella.model import resolve_model
+        from stenella.model.builtins import choose_detectors
         from stenella.report.scan.page import prepare_scan_report, write_scan_report
         from stenella.scanning.exports import choose_formats, write_exports
-        from stenella.scanning.folder import adopt_model, check_folder, opened, publishing
+        from stenella.scanning.folder import adopt_detectors, check_folder, opened
+        from stenella.scanning.options import Options, configure
+        from stenella.scanning.publishing import publishing
         from stenella.scanning.result import make_result, warn_of_dropped_files, write_result
         from stenella.scanning.scoring import score_survey
+        from stenella.scanning.tables import build_tables
         from stenella.survey.survey import survey_files
 
         check_folder(folder)
         formats = choose_formats(export, folder)
-        model = resolve_model(model)
+        detectors = choose_detectors(model, detect)
         options = Options(
-            threshold=float(model.card.threshold if threshold is None else threshold),
             gap_minutes=None if gap_minutes is None else float(gap_minutes),
             rule=rule,
-            false_rate=float(model.card.false_rate if false_rate is None else false_rate),
             bin=str(bin),
             skip_start_s=float(skip_start_s),
             sample=float(sample),
         )
-        options.check(model)
+        infos = configure(
+            [one.info for one in detectors], options, threshold=threshold, false_rate=false_rate
+        )
         survey = survey_files(
             files, pool, deployments=deployments, timezone=timezone, time_format=time_format
         )
         _require_audio(survey)
-        with opened(folder) as journal:
+
+        with opened(folder) as store:
+            adopt_detectors(folder, store, detectors, overwrite=overwrite)
             _follow_reviewed_files(folder, survey)
-            digest = adopt_model(folder, journal, model, overwrite=overwrite)
             warn_of_dropped_files(folder, survey.files)
-            prepared = aside.submit(prepare_scan_report) if report else None
+            prepared = background.submit(prepare_scan_report) if report else None
             outcomes = score_survey(
-                survey, model, options, journal, pool, block_s=block_s and int(block_s)
+                survey,
+                detectors,
+                {info.digest: info.threshold for info in infos},
+                store,
+                pool,
+                sample=options.sample,
+                block_s=block_s and int(block_s),
             )
             if not keep_embeddings:
                 pool.close()
-            tables, warnings = build_tables(survey, outcomes, model, options)
-            lost = lost_verdict_notes(folder, tables["detections"], tables["files"])
-            notes = [*lost, *warnings, *repeats, *survey.notes]
-            timing = {"timezone": timezone, "time_format": time_format}
-            summary = _summary(model, digest, asdict(options) | timing, notes)
+            tables, warnings = build_tables(survey, outcomes, infos, options)
+            settings = asdict(options) | {"timezone": timezone, "time_format": time_format}
+            summary = _summary(infos, settings, [*warnings, *passed_over, *survey.notes])
             result = make_result(folder, summary, tables)
-            with publishing(folder, journal) as staging:
+            summary["notes"][:0] = _lost_verdicts(result)
+            with publishing(folder, store) as staging:
                 write_result(result, staging)
-                write_exports(result, model.card, staging, formats)
+                write_exports(result, staging, formats)
                 if prepared:
                     prepared.result()
-                    write_scan_report(result, model.card, staging)
+                    write_scan_report(result, staging)
         if keep_embeddings:
             from stenella.similarity.indexing import Indexer
 
@@ -155,23 +196,26 @@ def _follow_reviewed_files(folder: Path, survey: Survey) -> None:
         store.note_places(dict(zip(files["fingerprint"], files["path"], strict=True)))
 
 
-def _summary(
-    model: Model, digest: str, options: dict[str, Any], notes: list[str]
-) -> dict[str, Any]:
-    from stenella.scanning.store import FORMAT_VERSION
+def _lost_verdicts(result: ScanResult) -> list[str]:
+    from stenella.analysis.warnings import lost_verdict_warnings
+    from stenella.formats.verdicts import ENCOUNTER, VerdictStore
 
-    windows = model.front_end.windows
+    store = VerdictStore(result.folder)
+    if not store.path.exists():
+        return []
+    examples = store.examples(ENCOUNTER)
+    return list(lost_verdict_warnings(result.applied_verdicts(), examples, result.files))
+
+
+def _summary(
+    detectors: list[DetectorInfo], options: dict[str, Any], notes: list[str]
+) -> dict[str, Any]:
+    from stenella.scanning.layout import FORMAT_VERSION
+
     return {
         "format_version": FORMAT_VERSION,
         "stenella_version": version("stenella"),
-        "model": {
-            "name": model.card.name,
-            "digest": digest,
-            "labels": list(model.labels),
-            "call_types": list(model.card.call_types),
-            "length_s": windows.length_s,
-            "hop_s": windows.hop_s,
-        },
+        "detectors": [detector.model_dump(mode="json") for detector in detectors],
         "options": options,
         "notes": notes,
     }

@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from stenella.progress import log
-from stenella.scanning.folder import set_aside
+from stenella.scanning.publishing import set_aside
 from stenella.writing import replacing, write_csv
 
 

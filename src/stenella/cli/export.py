@@ -20,7 +20,9 @@ def command(
     ] = None,
     min_score: Annotated[float, Option(metavar="P", help="Only scores of this or more.")] = 0,
     limit: Annotated[int, Option(metavar="N", help="At most this many, the best first.")] = 100,
-    pad: Annotated[float, Option(metavar="SECONDS", help="Audio to add on each side.")] = 0,
+    pad_s: Annotated[
+        float, Option("--pad", metavar="SECONDS", help="Audio to add on each side.")
+    ] = 0,
 ) -> None:
     """Cut a scan's detections out as audio clips."""
     from stenella.api.export import export
@@ -33,6 +35,6 @@ def command(
         labels=label or (),
         min_score=min_score,
         limit=limit,
-        pad_s=pad,
+        pad_s=pad_s,
     )
     typer.echo(f"Wrote {counted(len(clips), 'clip')} and clips.csv to {output}")

@@ -21,18 +21,18 @@ def score_scan(scan: ScanResult, annotations: pd.DataFrame, unsure: pd.DataFrame
     reported encounter is false if neither such a call nor an `unsure` row falls within it.
     """
     files = _placed_files(scan)
-    labels = scan.summary["model"]["labels"]
+    labels = [name for detector in scan.detectors.values() for name in detector.label_names]
     calls, unsure = (
         _on_timeline(rows[["path", "label", "start_s", "end_s"]], files.set_index("path"), "path")
         for rows in (annotations[annotations["label"].isin(labels)], unsure)
     )
     # As in presence.csv, a window counts for its encounter's species.
     counted = scan.tally.calls
-    heard = scan.detections.iloc[counted["detection"]].astype({"file": str})
-    heard = heard.assign(label=np.array([*labels, UNKNOWN])[counted["species"]])
-    heard = _on_timeline(heard, files.set_index("file"), "file")
+    detected = scan.detections.iloc[counted["detection"]].astype({"file": str})
+    detected = detected.assign(label=counted["species"].astype(object).fillna(UNKNOWN).to_numpy())
+    detected = _on_timeline(detected, files.set_index("file"), "file")
     spans = {"track": ("track", "first"), "start_s": ("start_s", "min"), "end_s": ("end_s", "max")}
-    reported = heard.groupby("encounter").agg(**spans)
+    reported = detected.groupby("encounter").agg(**spans)
     reported["label"] = scan.encounters.set_index("encounter")["label"]
 
     reach_s = calls.groupby("track")["end_s"].cummax().groupby(calls["track"]).shift()
@@ -52,7 +52,7 @@ def score_scan(scan: ScanResult, annotations: pd.DataFrame, unsure: pd.DataFrame
         "false_encounters": false,
         "false_encounters_per_day": false / days if days else None,
         "false_encounters_per_day_upper": poisson_upper(false) / days if days else None,
-        "positive_hours": _positive_hours(calls, heard),
+        "positive_hours": _positive_hours(calls, detected),
     }
 
 
@@ -91,13 +91,13 @@ def _overlaps(calls: pd.DataFrame, reported: pd.DataFrame) -> pd.DataFrame:
     ]
 
 
-def _positive_hours(calls: pd.DataFrame, heard: pd.DataFrame) -> dict[str, dict[str, int]]:
+def _positive_hours(calls: pd.DataFrame, detected: pd.DataFrame) -> dict[str, dict[str, int]]:
     """For `any` and each annotated label, the hours that are true, reported, and both."""
     counts = {}
     for label in [ANY, *sorted(set(calls["label"]))]:
         true, reported = (
             _hours(rows if label == ANY else rows[rows["label"] == label])
-            for rows in (calls, heard)
+            for rows in (calls, detected)
         )
         counts[label] = {"true": len(true), "reported": len(reported), "both": len(true & reported)}
     return counts

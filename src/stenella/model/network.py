@@ -27,7 +27,7 @@ def run_network(network: bytes, batch: Floats, *, output: str = "") -> Floats:
     return np.asarray(results, np.float32).reshape(len(batch), -1)
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=8)
 def _session(network: bytes) -> onnxruntime.InferenceSession:
     # One thread each: callers run many windows side by side, which uses the cores better.
     options = onnxruntime.SessionOptions()

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 from pydantic import ValidationError
 
 from stenella.formats.verdicts import CONFIRMED, REJECTED
-from stenella.model import Card
+from stenella.model.detector import DetectorInfo
+from stenella.model.window_detector import WindowDetector
 from stenella.recipe import Recipe
 from stenella.report.page import duration
 from stenella.report.recipe_prose import recipe_sentences
@@ -47,7 +48,7 @@ class Methods:
 def evaluation_methods(result: "Evaluation", *, mapped: bool) -> Methods:
     """`mapped` says whether the report has an embedding map."""
     metrics, card = result.metrics, result.model.card
-    model = _model_sentences(card)
+    model = _model_sentences(WindowDetector(result.model, card.name).info)
     if "protocol" in metrics:
         model = [
             *_from_record(card.recipe),
@@ -73,13 +74,14 @@ def evaluation_methods(result: "Evaluation", *, mapped: bool) -> Methods:
     return Methods([" ".join(model), " ".join(testing)])
 
 
-def scan_methods(result: "ScanResult", card: Card, *, sampled: int = 0) -> Methods:
+def scan_methods(result: "ScanResult", *, sampled: int = 0) -> Methods:
     """`sampled` is the number of windows of the random sample that have a verdict."""
-    model, options = result.summary["model"], result.summary["options"]
-    scanning = [
-        f"We scanned {duration(result.files['effort_s'].sum())} of audio in windows of "
-        f"{model['length_s']:g} s every {model['hop_s']:g} s. A window was a detection if its "
-        f"presence score reached {options['threshold']:g}."
+    detectors, options = list(result.detectors.values()), result.summary["options"]
+    scanning = [f"We scanned {duration(result.files['effort_s'].sum())} of audio."]
+    scanning += [
+        f"For the detector “{one.name}”, a window of {one.length_s:g} s every {one.hop_s:g} s was "
+        f"a detection if its presence score reached {one.threshold:g}."
+        for one in detectors
     ]
     if options["sample"] < 1:
         scanning.append(f"The files were a {100 * options['sample']:g}% sample of those recorded.")
@@ -93,7 +95,7 @@ def scan_methods(result: "ScanResult", card: Card, *, sampled: int = 0) -> Metho
         *_review_sentences(result, sampled),
         _software(_LIBRARIES),
     ]
-    return Methods([" ".join(scanning), " ".join(_model_sentences(card, model["digest"]))])
+    return Methods([" ".join(scanning), *(" ".join(_model_sentences(one)) for one in detectors)])
 
 
 def _review_sentences(result: "ScanResult", sampled: int) -> list[str]:
@@ -113,12 +115,12 @@ def _review_sentences(result: "ScanResult", sampled: int) -> list[str]:
     return sentences
 
 
-def _model_sentences(card: Card, digest: str = "") -> list[str]:
-    known_as = f" (digest {digest[:12]})" if digest else ""
-    sentences = [f"The model was “{card.name}”{known_as}.", card.description]
-    if card.fingerprints:
-        sentences.append(f"It learned from {counted(len(card.fingerprints), 'recording')}.")
-    return list(filter(None, [*sentences, *_from_record(card.recipe), *card.notes]))
+def _model_sentences(detector: DetectorInfo) -> list[str]:
+    sentences = [f"The model was “{detector.name}” (digest {detector.digest[:12]})."]
+    sentences.append(detector.description)
+    if detector.training_recordings:
+        sentences.append(f"It learned from {counted(detector.training_recordings, 'recording')}.")
+    return list(filter(None, [*sentences, *_from_record(detector.recipe), *detector.notes]))
 
 
 def _from_record(record: dict[str, Any]) -> list[str]:
@@ -158,10 +160,13 @@ def _encounter_rule(result: "ScanResult") -> str:
             f"As in CetusID (Kamalzadeh 2026), two or more detections within {gap} minutes of each "
             "other made an encounter, named by the majority of its windows."
         )
+    rates = [f"{100 * one.false_rate:g}%" for one in result.detectors.values()]
+    if len(set(rates)) > 1:
+        rates = [f"{rate} ({name})" for name, rate in zip(result.detectors, rates, strict=True)]
     return (
         "An encounter needed more separate detections in close succession than would come by "
-        f"chance if {100 * options['false_rate']:g}% of windows were false. It ended after {gap} "
-        "minutes without such a bout, and was named by the vote of its windows."
+        f"chance if {' or '.join(dict.fromkeys(rates))} of windows were false. It ended after "
+        f"{gap} minutes without such a bout, and was named by the vote of its windows."
     )
 
 

@@ -4,6 +4,7 @@ import base64
 import hashlib
 import io
 import os
+import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -108,7 +109,13 @@ def _environment() -> jinja2.Environment:
     environment.filters["number"] = _number
     environment.filters["percent"] = lambda share, digits=0: _number(share, digits, "%")
     environment.filters.update(counted=counted, duration=duration, format_list=format_list)
+    environment.filters["with_flags"] = _with_flags
     return environment
+
+
+def _with_flags(note: str) -> str:
+    """A note with `skip_start_s` written as --skip-start, since most readers used the command."""
+    return re.sub(r"`(\w+?)(?:_s)?`", lambda match: "--" + match[1].replace("_", "-"), note)
 
 
 def duration(seconds: float) -> str:

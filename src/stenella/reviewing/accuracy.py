@@ -79,7 +79,7 @@ def measure_accuracy(scan: ScanResult) -> Accuracy:
     complete = set(judged["band"]) == set(sample["band"])  # else misses could hide in the rest
     precision, recall = rates(judged, detected, animal)
     efforts_s = cell_efforts_s(scan)
-    least = scan.summary["options"]["threshold"]
+    least = scan.summary["detectors"][0]["threshold"]
     return Accuracy(
         judged=len(judged),
         coverage=float(efforts_s[judged["cell"].unique()].sum() / efforts_s.sum()),
@@ -89,7 +89,7 @@ def measure_accuracy(scan: ScanResult) -> Accuracy:
         recall=recall if complete else None,
         species=rates(judged, named, right)[0],
         threshold=_threshold(judged, animal, wanted, least, complete=complete),
-        other_model=bool((judged["model"] != scan.summary["model"]["digest"]).any()),
+        other_model=bool((judged["model"] != scan.summary["detectors"][0]["digest"]).any()),
     )
 
 

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from stenella._typing import Ints
-from stenella.analysis.verdicts import file_rows, fingerprints_of
+from stenella.analysis.keys import file_ids, fingerprints_of
 from stenella.formats.verdicts import SAMPLE, VerdictStore
 from stenella.intervals import centres_s, locate
 from stenella.scanning.result import ScanResult
@@ -34,13 +34,13 @@ def draw_sample(scan: ScanResult) -> None:
     fresh = {cell: spans for cell, spans in cells.items() if cell not in drawn}
     if not fresh:
         return
-    detections = scan.detections.assign(file_id=file_rows(scan.detections, scan.files))
+    detections = scan.detections.assign(file_id=file_ids(scan.detections, scan.files))
     parts = []
     for cell, spans in fresh.items():
         rng = np.random.default_rng([seed, int(cell, 16)])
         own = detections[detections["file_id"].isin(spans["file_id"])]
-        parts.append(_draw(spans, own, scan.summary["model"], rng, most).assign(cell=cell))
-    store.add_draws(seed, pd.concat(parts).assign(model=scan.summary["model"]["digest"]))
+        parts.append(_draw(spans, own, scan.summary["detectors"][0], rng, most).assign(cell=cell))
+    store.add_draws(seed, pd.concat(parts).assign(model=scan.summary["detectors"][0]["digest"]))
 
 
 def load_sample(scan: ScanResult) -> pd.DataFrame:
@@ -93,7 +93,7 @@ def detections_at(windows: pd.DataFrame, scan: ScanResult) -> pd.DataFrame:
         on="at_s",
         by="lane",
         direction="nearest",
-        tolerance=scan.summary["model"]["hop_s"] / 2 - _SLACK,
+        tolerance=scan.summary["detectors"][0]["hop_s"] / 2 - _SLACK,
     )
     return found[columns].set_axis(left.index).reindex(windows.index)
 
@@ -106,7 +106,7 @@ def cell_efforts_s(scan: ScanResult) -> pd.Series:
 
 def _cells(scan: ScanResult) -> Iterator[tuple[str, pd.DataFrame]]:
     """The effort of each site and month, under a name that only its recordings decide."""
-    index = file_rows(scan.effort, scan.files)
+    index = file_ids(scan.effort, scan.files)
     files = scan.files.iloc[index]
     spans = scan.effort.assign(
         file_id=index,

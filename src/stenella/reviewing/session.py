@@ -11,10 +11,12 @@ from stenella.errors import StenellaError
 from stenella.formats.verdicts import CONFIRMED, ENCOUNTER, REJECTED, SAMPLE, VerdictStore
 from stenella.intervals import apart
 from stenella.labels.options import LEAVE_OUT
+from stenella.model.detector import scopes_of
 from stenella.reviewing.sample import draw_sample, load_sample
 from stenella.scanning import ScanResult
 from stenella.scanning.locator import RecordingLocator
 from stenella.scanning.windows import indexed
+from stenella.scope import Scope
 from stenella.text import clean_text, text_key
 from stenella.vocabulary import ANY, BACKGROUND, MIXED, UNKNOWN
 
@@ -44,7 +46,14 @@ class ReviewSession:
     def species(self) -> list[str]:
         """The model's labels, then those that reviewers have added."""
         added = (name for names in self.store.standing()["species"] for name in names)
-        return list(dict.fromkeys([*self.scan.summary["model"]["labels"], *added]))
+        return list(
+            dict.fromkeys(
+                [
+                    *(name for one in self.scan.detectors.values() for name in one.label_names),
+                    *added,
+                ]
+            )
+        )
 
     def sample(self) -> pd.DataFrame:
         """The random sample with its verdicts, drawn if need be. Its order does not change."""
@@ -107,6 +116,7 @@ class ReviewSession:
             subject,
             verdict,
             species=names,
+            scope=self._scope(examples),
             reviewer=self.reviewer,
             stretches=stretches.assign(
                 fingerprint=stretches["file_id"].map(where.fingerprints.get)
@@ -115,6 +125,12 @@ class ReviewSession:
             places={where.fingerprints[i]: str(where.path(i)) for i in set(examples["file_id"])},
         )
         return names
+
+    def _scope(self, windows: pd.DataFrame) -> Scope:
+        scopes = scopes_of(self.scan.detectors.values())
+        if "detector" not in windows:
+            return next(iter(scopes.values()))
+        return scopes[windows["detector"].iloc[0], windows["top_label"].iloc[0]]
 
     def _spelt(self, species: Sequence[str]) -> list[str]:
         """Names that differ from known ones only in letter case take their spelling."""

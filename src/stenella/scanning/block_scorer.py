@@ -1,144 +1,164 @@
-"""Scoring stretches of recordings, block by block. This is what workers run."""
+"""Running detectors over stretches of recordings, block by block. This is what workers run.
+
+Each block is decoded once for all detectors. A detector needs sound after the boxes that it finds,
+so it works that many seconds behind the decoder, and catches up at the end of the recording. Blocks
+and these lags depend on no other detector, so neither do a detector's scores.
+"""
 
 import math
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
 from stenella._typing import Bools, Floats
-from stenella.analysis.noise import band_powers, label_bands
-from stenella.analysis.recording_scores import WINDOW, Block
 from stenella.audio import Reader, Recording, Sound, check_quality, zero_invalid
-from stenella.features import FrontEnd
-from stenella.model import Model, decide
+from stenella.audio.step_down import STEP_MARGIN_S, StepDownReader, step_rates
+from stenella.model.detector import Block, Detector
+from stenella.scanning.noise import band_powers, noise_bands
+from stenella.scanning.records import BlockScores
+from stenella.schema import BOX
 from stenella.survey.headers import describe_failure
-from stenella.vocabulary import UNKNOWN
 
-_BLOCK_SAMPLES = 1 << 22
-_BLOCK_WINDOWS = 120
-_MIN_BLOCK_LENGTHS = 3  # or the overlap between blocks would cost more than the blocks
+_MAX_BLOCK_SAMPLES = 1 << 22  # bounds a worker's memory
+_MIN_BLOCK_SAMPLES = 1 << 19  # fewer would cost more in calls than in arithmetic
+_USUAL_BLOCK_S = 44  # long beside a window, so that little is computed twice at the edges
+_MIN_BLOCK_S = 6
 
 
 @dataclass(frozen=True)
 class Stretch:
-    """Whole seconds of the recording at `file_id` in a survey. `end_s` may lie past its end."""
+    """Whole blocks of a recording, and the digests of the detectors to run on them."""
 
-    index: int
+    file_id: int
     recording: Recording
+    digests: tuple[str, ...]
     first_s: int
-    end_s: int
+    end_s: int  # may lie past the recording's end
 
 
 @dataclass(frozen=True, eq=False)
 class BlockScorer:
-    """Keeps the windows whose presence is `floor` or more. `fixed_block_s` changes no score."""
+    """Keeps each detector's boxes whose presence reaches its floor. Both are keyed by digest."""
 
-    model: Model
-    floor: float
+    detectors: Mapping[str, Detector]
+    floors: Mapping[str, float]
     fixed_block_s: int | None = None
 
-    def __call__(self, stretches: list[Stretch]) -> list[list[Block] | str]:
+    def __call__(self, stretches: list[Stretch]) -> list[list[BlockScores] | str]:
         """The blocks of each stretch, or why it failed."""
         return [self._try(stretch) for stretch in stretches]
 
     def block_s(self, recording: Recording) -> int:
-        """The seconds to read at a time, which bound a worker's memory."""
-        windows = self.model.front_end.windows
-        rate = max(recording.sample_rate * recording.channels, windows.sample_rate)
-        fitting_s = min(_BLOCK_SAMPLES / rate, _BLOCK_WINDOWS * windows.hop_s)
-        return self.fixed_block_s or math.ceil(
-            max(fitting_s, _MIN_BLOCK_LENGTHS * windows.length_s)
-        )
+        """The seconds to decode at a time."""
+        rate = recording.sample_rate * recording.channels
+        samples = min(max(_USUAL_BLOCK_S * rate, _MIN_BLOCK_SAMPLES), _MAX_BLOCK_SAMPLES)
+        return self.fixed_block_s or max(_MIN_BLOCK_S, math.ceil(samples / rate))
 
-    def _try(self, stretch: Stretch) -> list[Block] | str:
-        step = self.block_s(stretch.recording)
+    def _try(self, stretch: Stretch) -> list[BlockScores] | str:
+        rate = stretch.recording.sample_rate
+        feeds = [_Feed(self.detectors[key], self.floors[key], rate) for key in stretch.digests]
         try:
             with Reader(stretch.recording) as reader:
-                blocks = []
-                for first_s in range(stretch.first_s, stretch.end_s, step):
-                    blocks.append(self._block(reader, first_s, min(first_s + step, stretch.end_s)))
-                    if reader.frames <= (first_s + step) * stretch.recording.sample_rate:
-                        break
-                return blocks
+                return list(_Pass(reader, stretch, feeds).blocks(self.block_s(stretch.recording)))
         except Exception as error:  # whatever is wrong with one file must not end the scan
             return describe_failure(stretch.recording.path, error)
 
-    def _block(self, reader: Reader, first_s: int, end_s: int) -> Block:
-        model, rate = self.model, reader.recording.sample_rate
-        stages = filter(None, (model.main, model.gate))
-        reach_s = math.ceil(max(stage.front_end.windows.length_s for stage in stages))
-        margin_s = model.margin_s(rate)
-        from_s = max(0, first_s - margin_s)
-        samples = reader.read(from_s * rate, (end_s + reach_s + margin_s - from_s) * rate)
-        lead = first_s - from_s
-        if samples.shape[1] <= lead * rate:
-            return self._nothing(reader, first_s)
-        quality = check_quality(samples, rate)
+
+class _Feed:
+    """How one detector is fed from a recording: at which rate, and how far behind the decoder."""
+
+    def __init__(self, detector: Detector, floor: float, sample_rate: int) -> None:
+        *above, self.rate = step_rates(sample_rate, detector.sample_rate)
+        self.detector, self.floor = detector, floor
+        self.before_s, self.after_s = detector.context_s(self.rate)
+        steps_s = STEP_MARGIN_S * len(above)
+        self.lag_s = self.after_s + steps_s
+        # How far before a block's start it needs sound. Lower rates keep theirs from the last
+        # block, so after the first block less has to be read again.
+        self.history_s = self.lag_s + self.before_s + steps_s
+        self.overlap_s = 2 * STEP_MARGIN_S if above else self.history_s
+
+
+class _Pass:
+    """One pass of some detectors over one stretch."""
+
+    def __init__(self, reader: Reader, stretch: Stretch, feeds: list[_Feed]) -> None:
+        self._reader, self._stretch, self._feeds = reader, stretch, feeds
+        self._rate = reader.recording.sample_rate
+        history_s = max(feed.history_s for feed in feeds)
+        self._audio = StepDownReader(reader, history_s=history_s)
+        self._from_s = max(0, stretch.first_s - history_s)
+        shape = (2, reader.recording.channels, stretch.end_s - self._from_s)
+        self._silent, self._invalid = np.zeros(shape, bool)  # for each second from `_from_s` on
+
+    def blocks(self, block_s: int) -> Iterator[BlockScores]:
+        from_s, overlap_s = self._from_s, max(feed.overlap_s for feed in self._feeds)
+        for first_s in range(self._stretch.first_s, self._stretch.end_s, block_s):
+            end_s = min(first_s + block_s, self._stretch.end_s)
+            yield self._block(from_s, first_s, end_s)
+            if self._ends_by(end_s):
+                return
+            from_s = max(0, end_s - overlap_s)
+
+    def _ends_by(self, time_s: int) -> bool:
+        return self._reader.frames <= time_s * self._rate
+
+    def _block(self, from_s: int, first_s: int, end_s: int) -> BlockScores:
+        samples = self._audio.decode(from_s, end_s)
+        quality = check_quality(samples, self._rate)
         if quality.invalid.any():
             zero_invalid(samples)
-
-        duration_s = reader.frames / rate
-        starts_s = _starts_s(model.front_end, duration_s)
-        starts_s = starts_s[slice(*np.searchsorted(starts_s, (first_s, end_s)))]
-        ends_s = np.minimum(starts_s + model.front_end.windows.length_s, duration_s)
-        windows = []
-        for channel, (silent, invalid) in enumerate(
-            zip(quality.silent, quality.invalid, strict=True)
-        ):
-            sound = Sound(samples[channel], rate, from_s * rate)
-            scored = _worth_scoring(starts_s - from_s, ends_s - from_s, silent, invalid)
-            windows.append(self._windows(sound, starts_s[scored], channel + 1))
-
-        own = np.s_[..., lead : end_s - from_s]
-        usable = ~(quality.silent | quality.invalid)[own]
-        return Block(
+        seconds = self._columns(from_s, from_s + len(quality.frames))
+        self._silent[seconds], self._invalid[seconds] = quality.silent, quality.invalid
+        boxes, powers = {}, {}
+        for feed in self._feeds:
+            digest = feed.detector.info.digest
+            boxes[digest], powers[digest] = self._detect(feed, first_s, end_s)
+        own = np.s_[..., first_s - from_s :]
+        return BlockScores(
             first_s,
-            np.concatenate(windows),
+            boxes,
+            powers,
             quality.silent[own],
             quality.invalid[own],
-            band_powers(samples[:, lead * rate :], rate, label_bands(model.card), usable),
             quality.clipped[own].sum(axis=1),
             (quality.mean * quality.frames)[own].sum(axis=1),
-            reader.frames,
-            reader.damage,
+            self._reader.frames,
+            self._reader.damage,
         )
 
-    def _nothing(self, reader: Reader, first_s: int) -> Block:
-        """The block of a recording that damage has ended before `first_s`."""
-        channels, bands = reader.recording.channels, len(label_bands(self.model.card))
-        flags, sums = np.empty((channels, 0), bool), np.zeros(channels)
-        windows, powers = np.empty(0, WINDOW), np.empty((0, bands), np.float32)
-        return Block(
-            first_s, windows, flags, flags, powers, sums, sums, reader.frames, reader.damage
-        )
+    def _detect(self, feed: _Feed, first_s: int, end_s: int) -> tuple[NDArray[np.void], Floats]:
+        """A detector's boxes and noise powers, for the seconds that this block completes."""
+        duration_s, bands = self._reader.frames / self._rate, noise_bands(feed.detector.info)
+        first_s = max(0, first_s - feed.lag_s)
+        end_s = math.ceil(duration_s) if self._ends_by(end_s) else end_s - feed.lag_s
+        if end_s <= first_s:
+            return np.empty(0, BOX), np.empty((0, len(bands)), np.float32)
+        from_s = max(0, first_s - feed.before_s)
+        samples = self._audio.read(feed.rate, from_s, end_s + feed.after_s)
+        parts = []
+        for channel, row in enumerate(samples):
+            sound, usable = (
+                Sound(row, feed.rate, from_s * feed.rate),
+                partial(self._usable, channel),
+            )
+            block = Block(sound, first_s, end_s, duration_s, self._rate, usable)
+            parts.append(feed.detector.detect(block, floor=feed.floor))
+            parts[-1]["channel"] = channel + 1
+        seconds = self._columns(first_s, end_s)
+        sounding = ~(self._silent[seconds] | self._invalid[seconds])
+        own = samples[:, (first_s - from_s) * feed.rate :]
+        return np.concatenate(parts), band_powers(own, feed.rate, bands, sounding)
 
-    def _windows(self, sound: Sound, starts_s: Floats, channel: int) -> NDArray[np.void]:
-        card = self.model.card
-        scores = self.model.score(sound, starts_s, name_all=self.floor == 0)
-        kept = scores.presence >= np.float32(self.floor)
-        windows = np.zeros(np.count_nonzero(kept), WINDOW)
-        if len(windows):
-            # A detection's label and score do not depend on the threshold that it passed.
-            scores = scores[kept]
-            answers = decide(scores, card, sample_rate=sound.sample_rate, threshold=self.floor)
-            windows["start_s"], windows["channel"] = starts_s[kept], channel
-            windows["top_label"] = scores.labels.argmax(axis=1)
-            windows["sure"] = answers["label"] != UNKNOWN
-            windows["call_type"] = scores.call_types.argmax(axis=1) if card.call_types else -1
-            windows["score"], windows["presence"] = answers["score"], scores.presence
-        return windows
+    def _usable(self, channel: int, starts_s: Floats, ends_s: Floats) -> Bools:
+        """The spans with sound at their centre and no invalid samples, which pass for clicks."""
+        starts_s, ends_s = starts_s - self._from_s, ends_s - self._from_s
+        invalid_before = np.append(0, np.cumsum(self._invalid[channel]))
+        clean = invalid_before[np.ceil(ends_s).astype(int)] == invalid_before[starts_s.astype(int)]
+        return clean & ~self._silent[channel, ((starts_s + ends_s) / 2).astype(int)]
 
-
-@lru_cache(maxsize=1)
-def _starts_s(front_end: FrontEnd, duration_s: float) -> Floats:
-    return front_end.starts_s(duration_s)
-
-
-def _worth_scoring(starts_s: Floats, ends_s: Floats, silent: Bools, invalid: Bools) -> Bools:
-    """The windows with sound at their centre and no invalid samples, which pass for clicks."""
-    invalid_before = np.concatenate([[0], np.cumsum(invalid)])
-    last = np.minimum(np.ceil(ends_s).astype(int), len(invalid))
-    clean = invalid_before[last] == invalid_before[starts_s.astype(int)]
-    return clean & ~silent[((starts_s + ends_s) / 2).astype(int)]
+    def _columns(self, first_s: int, end_s: int) -> tuple[slice, slice]:
+        return np.s_[:, first_s - self._from_s : end_s - self._from_s]

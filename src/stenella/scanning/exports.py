@@ -3,79 +3,86 @@
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from stenella.analysis.noise import label_bands
+from stenella.analysis.keys import with_file_id
 from stenella.errors import StenellaError
 from stenella.formats.audacity import write_audacity
 from stenella.formats.raven import write_raven
-from stenella.model import Card
 from stenella.paths import folder_names
-from stenella.scanning.folder import AUDACITY, SELECTIONS, TABLES
+from stenella.scanning.layout import AUDACITY, SELECTIONS, TABLES
 from stenella.scanning.result import ScanResult
-from stenella.vocabulary import UNKNOWN
 
-_SIGNS = {"audacity": AUDACITY, "parquet": "detections.parquet"}
-
-
-class _File(NamedTuple):
-    path: Path
-    frames: int
-    sample_rate: int
+_SIGNS = {"audacity": AUDACITY, "parquet": "detections.parquet"}  # that a folder has the format
+_SELECTION = ["file_id", "channel", "start_s", "end_s", "low_hz", "high_hz"]
+_SELECTION += ["label", "call_type", "score", "encounter", "detector"]
+_SLACK_S = 1e-6
 
 
 def choose_formats(formats: str | Iterable[str], folder: Path) -> list[str]:
     """The formats asked for, and those already in `folder`, which must not go out of date."""
     formats = [name.lower() for name in ([formats] if isinstance(formats, str) else formats)]
     for name in set(formats) - {*_SIGNS, "raven"}:
-        raise StenellaError(f"--export must be {' or '.join(_SIGNS)}, not {name!r}")
+        raise StenellaError(f"`export` must be {' or '.join(_SIGNS)}, not {name!r}")
     return formats + [name for name, sign in _SIGNS.items() if (folder / sign).exists()]
 
 
-def write_exports(result: ScanResult, card: Card, folder: Path, formats: list[str]) -> None:
-    """Write the Raven table, which every scan has, and any further `formats`."""
-    files = result.files[result.files["sample_rate"].notna()]
-    rows = _selections(result.detections, files, card)
-    sequence = [
-        _File(Path(path), round(duration_s * rate), int(rate))
-        for path, duration_s, rate in zip(
-            files["path"], files["duration_s"], files["sample_rate"], strict=True
-        )
-    ]
-    write_raven(rows, sequence, folder / SELECTIONS)
+def write_exports(result: ScanResult, folder: Path, formats: list[str]) -> None:
+    """Write the Raven tables, which every scan has, and any further `formats`."""
+    files = result.files
+    windowed = [name for name, detector in result.detectors.items() if detector.windowed]
+    selections = join_windows(with_file_id(result.detections, files)[_SELECTION], windowed)
+    _write_selection_tables(selections, files, folder)
     if "audacity" in formats:
-        _write_label_tracks(rows, files[files["seconds_scanned"] > 0], folder / AUDACITY)
+        _write_label_tracks(selections, files[files["seconds_scanned"] > 0], folder / AUDACITY)
     if "parquet" in formats:
         for name in TABLES:
             getattr(result, name).to_parquet(folder / f"{name}.parquet", index=False)
 
 
-def _selections(detections: pd.DataFrame, files: pd.DataFrame, card: Card) -> pd.DataFrame:
-    """The detections in the order of the files, each with its path and its label's band."""
-    file = pd.Index(files["file"]).get_indexer(detections["file"])
-    names = pd.Index([*(label.name for label in card.labels), UNKNOWN])
-    low_hz, high_hz = np.array(label_bands(card))[names.get_indexer(detections["label"])].T
-    high_hz = np.minimum(high_hz, files["sample_rate"].to_numpy(float)[file] / 2)
-    kept = ["channel", "start_s", "end_s", "label", "call_type", "score", "encounter"]
-    rows = detections[kept].assign(
-        path=pd.Categorical(files["path"])[file],
-        low_hz=np.where(low_hz < high_hz, low_hz, 0),
-        high_hz=high_hz,
-    )
-    return rows.iloc[np.argsort(file, kind="stable")]
+def join_windows(boxes: pd.DataFrame, windowed: list[str]) -> pd.DataFrame:
+    """One box for each run of overlapping windows of a label, by file and time.
+
+    Only the boxes of the `windowed` detectors are joined. A run takes the score and call type of
+    its best window, and the encounter of its first that has one.
+    """
+    keys = ["file_id", "channel", "detector", "label"]
+    boxes = boxes.sort_values([*keys, "start_s"], ignore_index=True)
+    same = boxes.groupby(keys, observed=True).ngroup().diff() == 0
+    overlaps = boxes["start_s"] < boxes["end_s"].shift() - _SLACK_S
+    run = np.cumsum(~(same & overlaps & boxes["detector"].isin(windowed)))
+    runs = boxes.groupby(run)
+    spans = {"start_s": "min", "end_s": "max", "low_hz": "min", "high_hz": "max"}
+    joined = boxes.loc[runs["score"].idxmax()].reset_index(drop=True)
+    joined = joined.assign(**runs.agg(spans | {"encounter": "first"}).reset_index(drop=True))
+    return joined.sort_values(["file_id", "start_s", "channel"], ignore_index=True)
 
 
-def _write_label_tracks(rows: pd.DataFrame, files: pd.DataFrame, folder: Path) -> None:
-    """One track for each scanned file; an empty one says that nothing was heard."""
+def _write_selection_tables(selections: pd.DataFrame, files: pd.DataFrame, folder: Path) -> None:
+    """Raven chains only files of one sample rate and channel count, so each kind has a table.
+
+    selections.txt is that of the kind with the most recording in the scan.
+    """
+    kinds = files.groupby(["sample_rate", "channels"])
+    ranked = kinds["seconds_scanned"].sum().sort_values(ascending=False, kind="stable").index
+    for rank, (rate, channels) in enumerate(ranked):
+        own = kinds.get_group((rate, channels))
+        rows = selections[selections["file_id"].isin(own.index)]
+        if rank == 0 or len(rows):
+            name = SELECTIONS.replace(".", f".{rate}Hz-{channels}ch." if rank else ".")
+            write_raven(rows, own, folder / name)
+
+
+def _write_label_tracks(selections: pd.DataFrame, files: pd.DataFrame, folder: Path) -> None:
+    """One track for each scanned file and channel; an empty one says that nothing was found."""
     paths = [Path(path) for path in files["path"]]
     folders = folder_names({path.parent for path in paths})
     stems = Counter((path.parent, path.stem.lower()) for path in paths)
-    by_path = rows.groupby("path", observed=True).indices
-    for path, channels in zip(paths, files["channels"], strict=True):
-        own = rows.iloc[by_path.get(str(path), [])]
+    by_file = selections.groupby("file_id").indices
+    for file_id, path, channels in zip(files.index, paths, files["channels"], strict=True):
+        own = selections.iloc[by_file.get(file_id, [])]
         # A name made from a path that reaches the root must still lie within the folder.
         place = folder / folders[path.parent].replace(":", "").lstrip("/\\")
         place = place if len(folders) > 1 else folder

@@ -10,15 +10,17 @@ from typing import Any
 import pandas as pd
 
 from stenella._typing import PathLike
+from stenella.analysis.keys import file_ids
 from stenella.analysis.presence import list_presence
 from stenella.analysis.tally import Tally
-from stenella.analysis.verdicts import judge, with_verdict_columns
+from stenella.analysis.verdicts import AppliedVerdicts, apply_verdicts
 from stenella.errors import StenellaError
-from stenella.formats.verdicts import VerdictStore
+from stenella.formats.verdicts import ENCOUNTER, VerdictStore
 from stenella.model import Model, load_model
+from stenella.model.detector import DetectorInfo
 from stenella.progress import log
-from stenella.scanning.folder import MODEL, STORE, SUMMARY, TABLES
-from stenella.scanning.store import FORMAT_VERSION
+from stenella.scanning.layout import FORMAT_VERSION, STORE, SUMMARY, TABLES
+from stenella.scanning.migration import find_detector, upgrade_tables
 from stenella.text import printable
 from stenella.writing import write_csv, write_json
 
@@ -30,10 +32,28 @@ _TALLY = tuple(field.name for field in fields(Tally))
 class ScanResult:
     """The tables of a scan, as in its CSV files. docs/outputs.md lists their columns.
 
-    Attributes:
-        effort: The stretches of each file that count as effort.
-        tally: What `presence` is counted from.
-        summary: The model, the options and the notes, as in scan.json.
+    Attributes
+    ----------
+    folder : Path
+        Where the scan is stored.
+    summary : dict
+        The detectors, the options and the notes, as in scan.json.
+    files : DataFrame
+        One row for each recording, with its status and effort. Its index is `file_id`.
+    detections : DataFrame
+        One row for each box whose presence reaches its detector's threshold.
+    encounters : DataFrame
+        One row for each encounter of each detector.
+    presence : DataFrame
+        The recorded and the positive minutes for each site, recorder, bin and label.
+    recorders : DataFrame
+        One row for each recorder at each site, with its duty cycle.
+    gaps : DataFrame
+        The pauses and overlaps between recordings that a duty cycle does not explain.
+    effort : DataFrame
+        The stretches of each file that count as effort for any detector.
+    tally : Tally
+        What `presence` is counted from.
     """
 
     folder: Path
@@ -53,24 +73,49 @@ class ScanResult:
         return self.files[self.files["status"] == "failed"]
 
     @cached_property
-    def model(self) -> Model:
-        """The model that made the scores, from the copy in the folder."""
-        return load_model(self.folder / STORE / MODEL)
+    def detectors(self) -> dict[str, DetectorInfo]:
+        """Each detector by name, with the threshold and false rate that the scan used."""
+        return {info.name: info for info in _detectors(self.summary)}
+
+    @cached_property
+    def models(self) -> dict[str, Model]:
+        """Each detector's model by name, from the copies in the folder."""
+        infos = self.detectors.items()
+        return {name: load_model(find_detector(self.folder, info.digest)) for name, info in infos}
+
+    def effort_of(self, detector: str) -> pd.DataFrame:
+        """The rows of `effort` whose sample rate lets the detector of this name hear."""
+        rates = self.files["sample_rate"].to_numpy(float)[file_ids(self.effort, self.files)]
+        return self.effort[rates >= self.detectors[detector].min_sample_rate]
+
+    def applied_verdicts(self) -> AppliedVerdicts:
+        """The verdicts that the folder holds now, which may be newer than these tables."""
+        return _applied(self.folder, self.summary, self.detections, self.files)
 
     def __repr__(self) -> str:
         counts = (f"{len(getattr(self, name)):,} {name}" for name in TABLES[:3])
         return f"<ScanResult in {self.folder}: {', '.join(counts)}>"
 
 
-def make_result(folder: Path, summary: dict[str, Any], tables: dict[str, Any]) -> ScanResult:
-    """A scan's tables, with the verdicts that `folder` holds now."""
-    judged = judge(tables["detections"], tables["files"], VerdictStore(folder))
-    model = summary["model"]
-    reviewed = {
-        "encounters": with_verdict_columns(tables["encounters"], judged),
-        "presence": list_presence(tables["tally"], judged, model["labels"], model["call_types"]),
-    }
-    return ScanResult(folder, summary, **tables | reviewed)
+def make_result(
+    folder: Path, summary: dict[str, Any], tables: dict[str, pd.DataFrame]
+) -> ScanResult:
+    """A scan from its stored tables, with the verdicts that `folder` holds now."""
+    files, detections = tables["files"].rename_axis("file_id"), tables["detections"]
+    tally = Tally(*(tables[name] for name in _TALLY))
+    verdicts = _applied(folder, summary, detections, files)
+    return ScanResult(
+        folder,
+        summary,
+        files,
+        verdicts.on_detections(detections),
+        verdicts.on_encounters(tables["encounters"]),
+        list_presence(tally, detections, verdicts, _detectors(summary)),
+        tables["recorders"],
+        tables["gaps"],
+        tables["effort"],
+        tally,
+    )
 
 
 def write_result(result: ScanResult, folder: Path) -> None:
@@ -89,20 +134,34 @@ def warn_of_dropped_files(folder: Path, files: pd.DataFrame) -> None:
     """Say so if the folder's last scan had files that are not among `files`, even elsewhere."""
     with suppress(OSError, ValueError):  # there was no such scan
         earlier = pd.read_parquet(folder / STORE / "files.parquet", columns=["path", "fingerprint"])
-        kept = earlier["path"].isin(files["path"]) | earlier["fingerprint"].isin(
-            files["fingerprint"]
-        )
-        if not kept.all():
+        same_path, same_content = (earlier[name].isin(files[name]) for name in earlier)
+        if dropped := (~same_path & ~same_content).sum():
             log.warning(
                 "Files of the last scan in %s that this one leaves out of the tables: %d. "
                 "Their scores are kept; name all the recordings to have them all.",
                 folder,
-                (~kept).sum(),
+                dropped,
             )
 
 
 def load_scan(folder: PathLike) -> ScanResult:
-    """The last finished scan in `folder`, with its verdicts and its recordings' latest paths."""
+    """Open the last finished scan in a folder. This changes nothing on disk.
+
+    Parameters
+    ----------
+    folder : str or Path
+        The `output` of `scan`, by this or any earlier version of Stenella.
+
+    Returns
+    -------
+    ScanResult
+        Its tables, with the verdicts given so far and its recordings' latest paths.
+
+    Raises
+    ------
+    StenellaError
+        If the folder holds no finished scan, or a damaged or newer one.
+    """
     folder = Path(folder)
     store = folder / STORE
     if not (store / SUMMARY).is_file():
@@ -112,11 +171,24 @@ def load_scan(folder: PathLike) -> ScanResult:
         summary = json.loads((store / SUMMARY).read_bytes())
         if summary["format_version"] > FORMAT_VERSION:
             raise StenellaError(f"{folder}: made by a newer Stenella; upgrade to open it")
-        tables = {name: pd.read_parquet(store / f"{name}.parquet") for name in _STORED}
-        tally = Tally(*(pd.read_parquet(store / f"{name}.parquet") for name in _TALLY))
+        tables = {name: pd.read_parquet(store / f"{name}.parquet") for name in _STORED + _TALLY}
+        if summary["format_version"] < FORMAT_VERSION:
+            summary, tables = upgrade_tables(folder, summary, tables)
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise StenellaError(f"{folder}: its stored tables are damaged; scan again") from error
     files = tables["files"]
     paths = files["fingerprint"].map(VerdictStore(folder).places().get, na_action="ignore")
     files["path"] = paths.map(printable, na_action="ignore").fillna(files["path"]).astype(str)
-    return make_result(folder, summary, tables | {"tally": tally})
+    return make_result(folder, summary, tables)
+
+
+def _detectors(summary: dict[str, Any]) -> list[DetectorInfo]:
+    return [DetectorInfo.model_validate(record) for record in summary["detectors"]]
+
+
+def _applied(
+    folder: Path, summary: dict[str, Any], detections: pd.DataFrame, files: pd.DataFrame
+) -> AppliedVerdicts:
+    store = VerdictStore(folder)
+    stretches = store.stretches(ENCOUNTER)
+    return apply_verdicts(detections, files, _detectors(summary), store.standing(), stretches)

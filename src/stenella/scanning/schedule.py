@@ -1,14 +1,13 @@
 """Sharing recordings out among workers, and putting each one's blocks together again."""
 
-import math
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from stenella.analysis.recording_scores import Block, RecordingScores, join_blocks
-from stenella.audio import Recording
 from stenella.parallel.workers import Workers, run_safely
 from stenella.progress import track
 from stenella.scanning.block_scorer import BlockScorer, Stretch
+from stenella.scanning.records import BlockScores, RecordingScores, join_blocks
 from stenella.survey.headers import CRASHED
 
 _MAX_BATCH_BLOCKS = 4
@@ -16,57 +15,56 @@ _BATCHES_PER_WORKER = 8  # at least, so that all workers finish at about the sam
 _FILE_BLOCKS = 0.02  # what opening a file costs
 
 
-def listen(
-    recordings: Mapping[int, Recording], listener: BlockScorer, workers: Workers
+def score_recordings(
+    recordings: Sequence[Stretch], scorer: BlockScorer, workers: Workers
 ) -> Iterator[dict[int, RecordingScores | str]]:
-    """Yield the recordings that each batch completes: what was heard, or why the file failed."""
-    total = sum(
-        _cost(recording, recording.duration_s, listener) for recording in recordings.values()
-    )
+    """Yield, by `file_id`, the recordings that each batch completes, or why they failed.
+
+    Each of `recordings` is a stretch over a whole file.
+    """
+    total = sum(_cost(whole, scorer) for whole in recordings)
     size = min(_MAX_BATCH_BLOCKS, total / (_BATCHES_PER_WORKER * workers.size))
-    batches = list(_batches(recordings, listener, size))
-    waiting_s = {index: math.ceil(recording.duration_s) for index, recording in recordings.items()}
-    blocks: dict[int, list[Block]] = defaultdict(list)
+    batches = list(_batches(recordings, scorer, size))
+    waiting_s = {whole.file_id: whole.end_s for whole in recordings}
+    blocks: dict[int, list[BlockScores]] = defaultdict(list)
     problems: dict[int, str] = {}
-    for results in track(run_safely(workers, listener, batches), "Scanning", total=len(batches)):
+    for results in track(run_safely(workers, scorer, batches), "Scanning", total=len(batches)):
         finished: dict[int, RecordingScores | str] = {}
         for stretch, result in results:
-            index = stretch.index
+            file_id = stretch.file_id
             if isinstance(result, list):
-                blocks[index] += result
+                blocks[file_id] += result
             else:
-                problems[index] = result or CRASHED
-            waiting_s[index] -= stretch.end_s - stretch.first_s
-            if not waiting_s[index]:
-                parts = blocks.pop(index, [])
-                finished[index] = problems.get(index) or join_blocks(
-                    parts, stretch.recording, floor=listener.floor
+                problems[file_id] = result or CRASHED
+            waiting_s[file_id] -= stretch.end_s - stretch.first_s
+            if not waiting_s[file_id]:
+                parts = blocks.pop(file_id, [])
+                finished[file_id] = problems.get(file_id) or join_blocks(
+                    parts, stretch.recording, scorer.floors
                 )
         yield finished
 
 
 def _batches(
-    recordings: Mapping[int, Recording], listener: BlockScorer, size: float
+    recordings: Sequence[Stretch], scorer: BlockScorer, size: float
 ) -> Iterator[list[Stretch]]:
     """Batches of about `size` blocks, in the order of the files, so that a disk reads forwards.
 
     Stretches hold whole blocks, so the same windows are scored together however many workers
     there are.
     """
-    batch, cost = [], 0.0
-    for index, recording in recordings.items():
-        seconds = math.ceil(recording.duration_s)
-        step = listener.block_s(recording) * max(1, int(size)) if recording.seekable else seconds
-        for first_s in range(0, seconds, step):
-            end_s = min(first_s + step, seconds)
-            batch.append(Stretch(index, recording, first_s, end_s))
-            cost += _cost(recording, end_s - first_s, listener)
-            if cost >= min(size, max(1, int(size))):
+    batch, cost, blocks = [], 0.0, max(1, int(size))
+    for whole in recordings:
+        step = scorer.block_s(whole.recording) * blocks if whole.recording.seekable else whole.end_s
+        for first_s in range(0, whole.end_s, step):
+            batch.append(replace(whole, first_s=first_s, end_s=min(first_s + step, whole.end_s)))
+            cost += _cost(batch[-1], scorer)
+            if cost >= min(size, blocks):
                 yield batch
                 batch, cost = [], 0.0
     if batch:
         yield batch
 
 
-def _cost(recording: Recording, seconds: float, listener: BlockScorer) -> float:
-    return _FILE_BLOCKS + seconds / listener.block_s(recording)
+def _cost(stretch: Stretch, scorer: BlockScorer) -> float:
+    return _FILE_BLOCKS + (stretch.end_s - stretch.first_s) / scorer.block_s(stretch.recording)

@@ -1,93 +1,83 @@
-"""The SQLite file that keeps each recording's scores, so that a scan can resume."""
+"""The SQLite file that keeps scores by recording and detector, so that no work is done twice."""
 
-import sqlite3
 import zlib
 from collections.abc import Iterable, Mapping
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from stenella.analysis.recording_scores import WINDOW, RecordingScores
-from stenella.errors import StenellaError
-
-FORMAT_VERSION = 1
-_SCHEMA = f"""
-BEGIN;
-CREATE TABLE IF NOT EXISTS model (digest TEXT);
-CREATE TABLE IF NOT EXISTS written (digest TEXT PRIMARY KEY);
-CREATE TABLE IF NOT EXISTS recordings (
-    key TEXT PRIMARY KEY, floor REAL, status TEXT, message TEXT, bands INTEGER,
-    spans BLOB, noise BLOB, windows BLOB
-);
-PRAGMA user_version = {FORMAT_VERSION};
-COMMIT;
-"""
+from stenella.databases import connect
+from stenella.scanning.layout import SCORES
+from stenella.scanning.migration import SCORES_FORMAT_1, migrate_scores
+from stenella.scanning.records import DetectorScores, RecordingScores
+from stenella.schema import BOX
 
 
 class ScoreStore:
-    """Each change is one transaction: after a crash it is all there or not there at all."""
+    """Each change is one transaction: after a crash it is all there or not there at all.
 
-    def __init__(self, path: Path) -> None:
-        self._db = sqlite3.connect(path)
-        if self._db.execute("PRAGMA user_version").fetchone()[0] > FORMAT_VERSION:
-            self.close()
-            raise StenellaError(f"{path}: made by a newer Stenella; upgrade to use it")
-        self._db.executescript(_SCHEMA)
+    A recording is named by its survey key, and a detector by its digest.
+    """
+
+    def __init__(self, folder: Path) -> None:
+        self._db = connect(folder / SCORES, [SCORES_FORMAT_1, partial(migrate_scores, folder)])
 
     def close(self) -> None:
         self._db.close()
 
-    def model_digest(self) -> str | None:
-        """The model that made the scores, if there are any."""
-        query = "SELECT digest FROM model WHERE EXISTS (SELECT 1 FROM recordings)"
-        row = self._db.execute(query).fetchone()
-        return row[0] if row else None
+    def digests(self) -> set[str]:
+        """The detectors that have scores here."""
+        return {digest for (digest,) in self._db.execute("SELECT DISTINCT detector FROM scores")}
 
-    def start_afresh(self, model_digest: str) -> None:
+    def forget(self, digests: Iterable[str]) -> None:
         with self._db:
-            self._db.execute("DELETE FROM recordings")
-            self._db.execute("DELETE FROM model")
-            self._db.execute("INSERT INTO model VALUES (?)", (model_digest,))
+            self._db.executemany("DELETE FROM scores WHERE detector = ?", zip(digests))
 
-    def floors(self) -> dict[str, float]:
-        """For each key, the lowest threshold that its stored windows can serve."""
-        return dict(self._db.execute("SELECT key, floor FROM recordings"))
+    def floors(self) -> dict[tuple[str, str], float]:
+        """For each recording and detector, the lowest threshold that the stored boxes can serve."""
+        rows = self._db.execute("SELECT key, detector, floor FROM scores")
+        return {(key, digest): floor for key, digest, floor in rows}
 
     def add(self, records: Mapping[str, RecordingScores]) -> None:
-        rows = [
+        recordings = [
+            (key, record.status, record.message, record.spans_s.astype("<f8").tobytes())
+            for key, record in records.items()
+        ]
+        scores = [
             (
-                key,
-                heard.floor,
-                heard.status,
-                heard.message,
-                heard.noise_db.shape[1],
-                heard.spans_s.astype("<f8").tobytes(),
-                heard.noise_db.astype("<f2").tobytes(),
-                zlib.compress(heard.windows.tobytes(), 1),
+                *(key, digest, own.floor, own.noise_db.shape[1]),
+                own.noise_db.astype("<f2").tobytes(),
+                zlib.compress(own.boxes.tobytes(), 1),
             )
-            for key, heard in records.items()
+            for key, record in records.items()
+            for digest, own in record.detectors.items()
         ]
         with self._db:
-            self._db.executemany("REPLACE INTO recordings VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
+            self._db.executemany("REPLACE INTO recordings VALUES (?, ?, ?, ?)", recordings)
+            self._db.executemany("REPLACE INTO scores VALUES (?, ?, ?, ?, ?, ?)", scores)
 
-    def read(self, key: str, *, threshold: float) -> RecordingScores:
-        """The record of `key`, with only the windows that reach `threshold`."""
-        row = self._db.execute("SELECT * FROM recordings WHERE key = ?", (key,)).fetchone()
-        _, _, status, message, bands, spans, noise, packed = row
-        windows = np.frombuffer(zlib.decompress(packed), WINDOW)
-        return RecordingScores(
-            threshold,
-            windows[windows["presence"] >= np.float32(threshold)],
-            np.frombuffer(spans, "<f8").reshape(-1, 2),
-            np.frombuffer(noise, "<f2").reshape(-1, bands),
-            status,
-            message,
-        )
+    def read(self, key: str, thresholds: Mapping[str, float]) -> RecordingScores:
+        """A recording's scores by the detectors in `thresholds`, with the boxes that reach them."""
+        query = "SELECT status, message, spans FROM recordings WHERE key = ?"
+        status, message, spans = self._db.execute(query, (key,)).fetchone()
+        detectors = {}
+        for digest, threshold in thresholds.items():
+            query = "SELECT bands, noise, boxes FROM scores WHERE key = ? AND detector = ?"
+            bands, noise, packed = self._db.execute(query, (key, digest)).fetchone()
+            boxes = np.frombuffer(zlib.decompress(packed), BOX)
+            detectors[digest] = DetectorScores(
+                threshold,
+                boxes[boxes["presence"] >= np.float32(threshold)],
+                np.frombuffer(noise, "<f2").reshape(-1, bands),
+            )
+        spans_s = np.frombuffer(spans, "<f8").reshape(-1, 2)
+        return RecordingScores(status, message, spans_s, detectors)
 
     def written(self) -> set[str]:
-        """The digests of the output files that scans have written here."""
+        """The hashes of the output files that scans have written here."""
         return {digest for (digest,) in self._db.execute("SELECT digest FROM written")}
 
-    def note_written(self, digests: Iterable[str]) -> None:
+    def note_written(self, hashes: Iterable[str]) -> None:
         with self._db:
-            self._db.executemany("REPLACE INTO written VALUES (?)", zip(digests))
+            self._db.executemany("REPLACE INTO written VALUES (?)", zip(hashes))

@@ -4,14 +4,14 @@ import numpy as np
 import pandas as pd
 
 from stenella._typing import Ints
-from stenella.analysis.verdicts import file_rows
+from stenella.analysis.keys import file_ids
 from stenella.intervals import locate
 from stenella.scanning import ScanResult
 
 
 def indexed(rows: pd.DataFrame, scan: ScanResult) -> pd.DataFrame:
     """A scan's table with the `file_id` of each row's `file`."""
-    return rows.assign(file_id=file_rows(rows, scan.files))
+    return rows.assign(file_id=file_ids(rows, scan.files))
 
 
 def in_scan(rows: pd.DataFrame, scan: ScanResult) -> pd.DataFrame:
@@ -26,7 +26,7 @@ def in_effort(windows: pd.DataFrame, scan: ScanResult) -> pd.DataFrame:
     """The windows whose centre lies in the scan's effort, with their `end_s`."""
     index, starts_s = windows["file_id"].to_numpy(), windows["start_s"].to_numpy()
     durations_s = scan.files["duration_s"].to_numpy(float)[index]
-    ends_s = np.minimum(starts_s + scan.summary["model"]["length_s"], durations_s)
+    ends_s = np.minimum(starts_s + next(iter(scan.detectors.values())).length_s, durations_s)
     inside = locate(index, (starts_s + ends_s) / 2, indexed(scan.effort, scan)) >= 0
     return windows.assign(end_s=ends_s)[inside]
 

@@ -13,7 +13,7 @@ import pandas as pd
 from stenella._typing import Floats, Ints
 from stenella.databases import transaction
 from stenella.model.heads import directions
-from stenella.scanning.folder import STORE
+from stenella.scanning.layout import STORE
 
 NUMBERS = 128
 _BYTE = 127

@@ -8,7 +8,7 @@ import pandas as pd
 from filelock import FileLock
 
 from stenella._typing import Floats
-from stenella.analysis.verdicts import fingerprints_of
+from stenella.analysis.keys import fingerprints_of
 from stenella.parallel.pool import WorkerPool
 from stenella.parallel.workers import run_safely
 from stenella.progress import log, track
@@ -34,7 +34,7 @@ class Indexer:
 
     def __init__(self, scan: ScanResult, *, every_window: bool = False) -> None:
         self.scan, self.index = scan, Index(scan.folder)
-        self.embedder = Embedder.of(scan.model)
+        self.embedder = Embedder.of(next(iter(scan.models.values())))
         self.locator = RecordingLocator(scan)
         self.moved: set[int] = set()
         self._at_hand = cache(self.locator.at_hand)
@@ -160,7 +160,7 @@ class Indexer:
     def _every_window(self, files: list[int]) -> pd.DataFrame:
         parts = []
         for file, row in self.scan.files.loc[files].iterrows():
-            starts_s = self.scan.model.front_end.starts_s(row["duration_s"])
+            starts_s = next(iter(self.scan.models.values())).front_end.starts_s(row["duration_s"])
             for channel in range(1, row["channels"] + 1):
                 parts.append(
                     pd.DataFrame({"file_id": file, "channel": channel, "start_s": starts_s})
@@ -168,7 +168,7 @@ class Indexer:
         return in_effort(pd.concat(parts), self.scan)[_COLUMNS]
 
     def _any_windows(self, rng: np.random.Generator) -> pd.DataFrame:
-        model, effort = self.scan.summary["model"], indexed(self.scan.effort, self.scan)
+        model, effort = self.scan.summary["detectors"][0], indexed(self.scan.effort, self.scan)
         lengths_s = (effort["end_s"] - effort["start_s"]).to_numpy()
         spans = effort.iloc[rng.choice(len(effort), _BASIS_OTHERS, p=lengths_s / lengths_s.sum())]
         room_s = (spans["end_s"] - spans["start_s"] - model["length_s"]).clip(lower=0)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from stenella.analysis.verdicts import file_rows, judge, with_verdict_columns
+from stenella.analysis.keys import file_ids
 from stenella.formats.verdicts import ENCOUNTER
 from stenella.intervals import apart, merge_spans
 from stenella.reviewing.session import ReviewSession
@@ -29,11 +29,11 @@ _WINDOW += ["encounter", "similarity", *_VERDICT]
 
 def overview(session: ReviewSession) -> Record:
     """The scan, its effort along the timeline, and its encounters with their verdicts."""
-    scan, model = session.scan, session.scan.summary["model"]
+    scan, model = session.scan, session.scan.summary["detectors"][0]
     origins_s = _origins_s(scan)
     encounters = scan.encounters
     firsts, lasts = (
-        file_rows(pd.DataFrame({"file": encounters[name]}), scan.files)
+        file_ids(pd.DataFrame({"file": encounters[name]}), scan.files)
         for name in ("file", "end_file")
     )
     scores = session.detections.groupby("encounter")["score"].mean()
@@ -49,7 +49,7 @@ def overview(session: ReviewSession) -> Record:
     return {
         "name": printable(scan.folder.resolve().name),
         "model": model["name"],
-        "threshold": scan.summary["options"]["threshold"],
+        "threshold": scan.summary["detectors"][0]["threshold"],
         "reviewer": session.reviewer,
         "species": session.species(),
         "most_samples": MOST_SAMPLES,
@@ -88,7 +88,7 @@ def windows(rows: pd.DataFrame, scan: ScanResult) -> list[Record]:
     """Windows, each with what the page needs to know of its recording."""
     files = scan.files.iloc[rows["file_id"]].reset_index(drop=True)
     table = rows.reset_index(drop=True).filter(_WINDOW)
-    bands = {label.name: label.high_hz for label in scan.model.card.labels}
+    bands = {label.name: label.high_hz for one in scan.detectors.values() for label in one.labels}
     # The sample is judged blind, so its pictures must not tell what the model thought.
     told = table if "call_type" in table else table.assign(label=None, call_type=None)
     top_hz = _HEADROOM * told["label"].astype(object).map(bands).fillna(max(bands.values()))
@@ -100,8 +100,7 @@ def windows(rows: pd.DataFrame, scan: ScanResult) -> list[Record]:
 
 def _encounter_verdicts(session: ReviewSession) -> pd.DataFrame:
     scan = session.scan
-    judged = judge(scan.detections, scan.files, session.store)
-    return with_verdict_columns(scan.encounters, judged)[_VERDICT]
+    return scan.applied_verdicts().on_encounters(scan.encounters)[_VERDICT]
 
 
 def _with_reviewed_label(sample: pd.DataFrame) -> pd.DataFrame:

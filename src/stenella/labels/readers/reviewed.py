@@ -3,21 +3,17 @@
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from stenella.audio.fingerprint import fingerprint_at, moved
 from stenella.errors import StenellaError
 from stenella.escaping import unescaped_path
 from stenella.formats.verdicts import ENCOUNTER, FILE, REJECTED, SAMPLE, VerdictStore
-from stenella.intervals import centres_s, latest_verdicts
 from stenella.labels.annotation import Annotation
 from stenella.labels.options import LEAVE_OUT
 from stenella.labels.recording_index import RecordingIndex
 from stenella.text import counted
-from stenella.vocabulary import BACKGROUND
-
-ANIMAL = "animal"
+from stenella.vocabulary import ANIMAL, BACKGROUND
 
 
 def is_scan_folder(folder: Path, *, has_recordings: bool) -> bool:
@@ -35,7 +31,7 @@ def read_reviewed(folder: Path, index: RecordingIndex) -> tuple[list[Annotation]
             f"{folder} is a scan, whose results are in {results}. It has no verdicts yet, so it is "
             f"not labelled data; make some with: stenella review {folder}"
         )
-    examples = _examples(store)
+    examples = pd.concat([store.examples(ENCOUNTER), store.examples(SAMPLE)], ignore_index=True)
     paths = _find(examples["fingerprint"].unique().tolist(), store, index)
     annotations: tuple[list[Annotation], list[Annotation]] = [], []
     for row in examples[examples["fingerprint"].isin(paths)].join(verdicts, on="id").itertuples():
@@ -61,17 +57,6 @@ def label_unnamed(
     else:
         label, note = ANIMAL, f"No species is confirmed, so {windows} teach the label {ANIMAL!r}."
     return [replace(annotation, label=label) for annotation in unnamed], [note]
-
-
-def _examples(store: VerdictStore) -> pd.DataFrame:
-    """The reviewed windows, less those overruled by a later verdict or a sampled window's."""
-    windows = store.examples(SAMPLE)
-    windows = windows.drop_duplicates(["fingerprint", "channel", "start_s"], keep="last")
-    parts = store.examples(ENCOUNTER)
-    moments = parts["fingerprint"], centres_s(parts)
-    standing = latest_verdicts(*moments, store.stretches(ENCOUNTER)) == parts["id"]
-    sampled = latest_verdicts(*moments, windows)
-    return pd.concat([parts[standing & np.logical_not(sampled)], windows], ignore_index=True)
 
 
 def _find(fingerprints: list[str], store: VerdictStore, index: RecordingIndex) -> dict[str, Path]:

@@ -39,7 +39,7 @@ _SUN: tuple[dict[str, Any], ...] = (
 _TOP_IN, _BETWEEN_IN, _BOTTOM_IN = 0.42, 0.3, 0.54
 _PANEL_PX = 1_200  # with more days than this, each still keeps a pixel of its own
 _MOST_PARTED = 100  # bars; more are too thin for a line between them
-_MOST_RECORDERS = 4  # named in a legend
+_MOST_NOISE_LINES = 4  # named in a legend
 
 
 def draw_day_by_hour(page: Page, name: str, series: SiteSeries, labels: list[str]) -> None:
@@ -76,8 +76,13 @@ def draw_day_by_hour(page: Page, name: str, series: SiteSeries, labels: list[str
         _legend(figure, [*keys, Patch(label="no effort", **_NO_EFFORT), *_sun_keys(sun_hours)])
 
 
-def draw_presence(page: Page, name: str, series: SiteSeries, labels: list[str]) -> None:
-    """A panel for each of `labels` through time, and the noise level below them."""
+def draw_presence(
+    page: Page, name: str, series: SiteSeries, labels: list[str], noise: dict[str, str]
+) -> None:
+    """A panel for each of `labels` through time, and the noise levels below them.
+
+    `noise` has, by each detector's name, the label whose rows hold the level in its band.
+    """
     heights_in = [1.2 if len(labels) == 1 else 0.7] * len(labels) + [0.75]
     with page.figure(name, height_in=_height_in(heights_in), arrange=False) as figure:
         panels = _stack(figure, heights_in)
@@ -86,7 +91,7 @@ def draw_presence(page: Page, name: str, series: SiteSeries, labels: list[str]) 
             _draw_bars(axes, _dates(edges), 100 * shares)
             _title(axes, label)
         keys: list[Patch | Line2D] = [Patch(label="no effort", **_NO_EFFORT)]
-        keys += _draw_noise(panels[-1], series, _dates(edges))
+        keys += _draw_noise(panels[-1], series, _dates(edges), noise)
         if series.within_days and not series.daily:
             keys += _mark_sun(panels, series, edges)
         _date_axis(panels, edges[0], edges[-1], whole_days=series.daily or not series.within_days)
@@ -106,19 +111,27 @@ def _draw_bars(axes: Axes, edges: Floats, percents: Floats) -> None:
     axes.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 2.5, 5, 10]))
 
 
-def _draw_noise(axes: Axes, series: SiteSeries, edges: Floats) -> list[Line2D]:
-    """Recorders differ in gain, so each has its own line."""
-    recorders, keys = list(series.noise_db()), []
-    for number, (recorder, levels_db) in enumerate(recorders):
-        colour = COLOURS[(number + 1) % len(COLOURS)] if len(recorders) > 1 else INK
+def _draw_noise(
+    axes: Axes, series: SiteSeries, edges: Floats, noise: dict[str, str]
+) -> list[Line2D]:
+    """A line for each detector's band and each recorder, since recorders differ in gain."""
+    several = series.rows["recorder"].nunique() > 1
+    lines = [
+        (" ".join([recorder] * several + [detector] * (len(noise) > 1)), levels_db)
+        for detector, label in noise.items()
+        for recorder, levels_db in series.noise_db(label)
+    ]
+    keys = []
+    for number, (name, levels_db) in enumerate(lines):
+        colour = COLOURS[(number + 1) % len(COLOURS)] if len(lines) > 1 else INK
         steps = np.repeat(edges, 2)[1:-1], np.repeat(levels_db, 2)
-        keys += axes.plot(*steps, color=colour, lw=0.9, label=f" {shorten(recorder, 18)}")
+        keys += axes.plot(*steps, color=colour, lw=0.9, label=f" {shorten(name, 18)}")
     low_db, high_db = axes.get_ylim()
     spare_db = max(0, 3 - (high_db - low_db) / 2)  # a tenth of a decibel is no event
     axes.set(ylim=(low_db - spare_db, high_db + spare_db), ylabel="Noise\n(dB re FS)")
     axes.yaxis.set_major_locator(MaxNLocator(3, integer=True))
     axes.grid(axis="y")
-    return keys if 1 < len(keys) <= _MOST_RECORDERS else []
+    return keys if 1 < len(keys) <= _MOST_NOISE_LINES else []
 
 
 def _mark_sun(panels: list[Axes], series: SiteSeries, edges: Floats) -> list[Line2D]:

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from stenella.analysis.detections import best_first
-from stenella.model import Card
+from stenella.analysis.tally import totals
+from stenella.model.detector import DetectorInfo
 from stenella.report.methods import scan_methods
 from stenella.report.page import Page, compile_templates, remove_figures
 from stenella.report.scan.review_summary import accuracy_sentences, site_checks, standing
@@ -16,10 +17,10 @@ from stenella.report.scan.site_series import SiteSeries, site_series
 from stenella.report.thumbnails import thumbnail_if_at_hand
 from stenella.reviewing.accuracy import measure_accuracy
 from stenella.scanning import ScanResult
-from stenella.vocabulary import ANY
+from stenella.vocabulary import ANY, any_of
 
 _MOST_SERIES = 12
-_MOST_PANELS = 4  # labels in a figure, besides `any`
+_MOST_PANELS = 4  # labels of one detector in a figure, besides its total
 _MOST_THUMBNAILS = 24
 _MOST_ROWS = 50
 _HEADROOM = 1.25  # of a label's band, in its pictures
@@ -33,14 +34,17 @@ def prepare_scan_report() -> None:
     compile_templates("scan.html")
 
 
-def write_scan_report(result: ScanResult, card: Card, folder: Path) -> Path:
+def write_scan_report(result: ScanResult, folder: Path) -> Path:
     """Write report.html and figures/ in `folder`, and return the page's path.
 
-    `card` is that of the scan's model. `folder` may be a staging place for `result.folder`.
+    `folder` may be a staging place for `result.folder`.
     """
     page, files, encounters = Page(folder), result.files, standing(result.encounters)
-    labels = [label.name for label in card.labels]
-    added = [name for name in result.presence["label"].unique() if name not in (*labels, ANY)]
+    detectors = list(result.detectors.values())
+    bands = {label.name: label for detector in detectors for label in detector.labels}
+    sums = totals(detectors)
+    added = [name for name in result.presence["label"].unique() if name not in (*bands, *sums, ANY)]
+    minutes = _totals(result.presence, "label").reindex([*bands, *added, *sums, ANY])
     accuracy = measure_accuracy(result)
     every = list(site_series(result))
     longest = sorted(every, key=lambda series: -len(series.rows))[:_MOST_SERIES]
@@ -52,7 +56,8 @@ def write_scan_report(result: ScanResult, card: Card, folder: Path) -> Path:
     return page.write(
         "scan.html",
         summary=result.summary,
-        card=card,
+        detectors=detectors,
+        bands=bands,
         effort_s=files["effort_s"].sum(),
         scanned=int((files["seconds_scanned"] > 0).sum()),
         untimed=int((files["start_time"].isna() & (files["effort_s"] > 0)).sum()),
@@ -63,16 +68,16 @@ def write_scan_report(result: ScanResult, card: Card, folder: Path) -> Path:
         checks=site_checks(result.encounters),
         accuracy=accuracy_sentences(accuracy) if accuracy.judged else [],
         added=added,
-        labels=_totals(result.presence, "label").reindex([*labels, *added, ANY]).to_dict("index"),
+        labels=minutes.assign(encounters=_encounter_counts(encounters, sums)).to_dict("index"),
         sites=_sites(result, encounters).to_dict("index"),
-        sections=[_draw(page, number, series, labels) for number, series in enumerate(drawn, 1)],
+        sections=[_draw(page, number, series, detectors) for number, series in enumerate(drawn, 1)],
         undrawn=[series.site for series in every if series not in longest],
-        pictured=_pictured(result, encounters, card),
+        pictured=_pictured(result, encounters),
         troubled=troubled.head(_MOST_ROWS).to_dict("records"),
         troubled_count=len(troubled),
         gaps=gaps["duration_s"].tolist(),
         most_rows=_MOST_ROWS,
-        methods=scan_methods(result, card, sampled=accuracy.judged),
+        methods=scan_methods(result, sampled=accuracy.judged),
     )
 
 
@@ -91,33 +96,55 @@ def _sites(result: ScanResult, encounters: pd.DataFrame) -> pd.DataFrame:
     return sites.join(recorders.fillna("")).assign(encounters=counts)
 
 
-def _draw(page: Page, number: int, series: SiteSeries, labels: list[str]) -> dict[str, Any]:
+def _encounter_counts(encounters: pd.DataFrame, sums: dict[str, DetectorInfo]) -> pd.Series:
+    """How many encounters count for each label of presence.csv."""
+    species = encounters["species"].str.split(" + ", regex=False).explode().value_counts()
+    by_detector = {name: (encounters["detector"] == one.name).sum() for name, one in sums.items()}
+    return pd.Series(species.to_dict() | by_detector | {ANY: len(encounters)}, dtype=float)
+
+
+def _draw(
+    page: Page, number: int, series: SiteSeries, detectors: list[DetectorInfo]
+) -> dict[str, Any]:
     """Draw a site's figures, and return what their captions need."""
-    from stenella.report.scan.figures import draw_day_by_hour, draw_presence
+    from stenella.report.scan.figures import draw_day_by_hour, draw_presence  # slow to import
 
     positive = series.rows.groupby("label")["minutes_positive"].sum()
-    total = positive.pop(ANY)
-    heard = positive[positive > 0].sort_values(ascending=False, kind="stable").index.tolist()
-    panels = [name for name in heard if name in labels][:_MOST_PANELS]  # others have no zeros
-    alike = (
-        len(labels) == 1 and positive.get(labels[0]) == total
-    )  # `any` would be the same panel again
-    shown = labels if alike else [ANY, *panels]
-    draw_presence(page, f"presence-{number}", series, shown)
+    found = positive[positive > 0].sort_values(ascending=False, kind="stable").index.tolist()
+    panels, noise = [], {}
+    for detector in detectors:
+        total = _total_label(detector, detectors)
+        if total not in positive:  # no recording at this site lets it hear
+            continue
+        noise[detector.name] = total
+        labels = detector.label_names
+        if len(labels) == 1 and positive.get(labels[0]) == positive[total]:
+            panels += labels  # the total would be the same panel again
+        else:
+            panels += [total, *[name for name in found if name in labels][:_MOST_PANELS]]
+    panels = list(dict.fromkeys(panels))
+    draw_presence(page, f"presence-{number}", series, panels, noise)
     if series.within_days and len(series.days) > 1:
-        draw_day_by_hour(page, f"day-by-hour-{number}", series, shown)
-    return {"number": number, "series": series, "unshown": [n for n in heard if n not in panels]}
+        draw_day_by_hour(page, f"day-by-hour-{number}", series, panels)
+    unshown = [name for name in found if name not in (*panels, *noise.values(), ANY)]
+    return {"number": number, "series": series, "unshown": unshown}
 
 
-def _pictured(result: ScanResult, encounters: pd.DataFrame, card: Card) -> list[dict[str, Any]]:
-    """The largest encounters, sites and labels taking turns, each with its best window."""
+def _total_label(detector: DetectorInfo, detectors: list[DetectorInfo]) -> str:
+    """The label of presence.csv that counts all of a detector's encounters."""
+    if len(detectors) == 1:
+        return ANY
+    return any_of(detector.name) if detector.finds_several_species else detector.label_names[0]
+
+
+def _pictured(result: ScanResult, encounters: pd.DataFrame) -> list[dict[str, Any]]:
+    """The largest encounters, each with its best detection. Sites and labels take turns."""
     ranked = encounters.sort_values("windows", ascending=False, kind="stable")
-    turns = ranked.groupby(["site", "label"]).cumcount()
+    turns = ranked.groupby(["site", "detector", "label"]).cumcount()
     chosen = ranked.loc[turns.sort_values(kind="stable").index[:_MOST_THUMBNAILS]].sort_index()
     detections = result.detections
     numbers = detections["encounter"].to_numpy(np.int32, na_value=0)
     paths = dict(zip(result.files["file"], result.files["path"], strict=True))
-    bands = {label.name: label.high_hz for label in card.labels}
     cards = []
     for encounter in chosen.to_dict("records"):
         own = detections.iloc[np.flatnonzero(numbers == encounter["encounter"])]
@@ -127,7 +154,7 @@ def _pictured(result: ScanResult, encounters: pd.DataFrame, card: Card) -> list[
             start_s=best["start_s"],
             end_s=best["end_s"],
             channel=int(best["channel"]),
-            high_hz=_HEADROOM * bands.get(encounter["label"], max(bands.values())),
+            high_hz=_HEADROOM * float(best["high_hz"]),
         )
         known = {name: None if pd.isna(value) else value for name, value in encounter.items()}
         cards.append(known | {"best": best, "picture": picture})

@@ -13,7 +13,6 @@ from stenella._typing import Floats
 from stenella.audio import parse_zone
 from stenella.scanning import ScanResult
 from stenella.survey.times import bin_starts, parse_bin, parse_times
-from stenella.vocabulary import ANY
 
 DAY_S = 86_400
 _SLOT_S = 900  # every zone lies a whole number of these from UTC
@@ -73,10 +72,10 @@ class SiteSeries:
         shares = _shares(rows, self._step_of(rows, edges)).reindex(range(len(edges) - 1))
         return edges, shares.to_numpy()
 
-    def noise_db(self) -> Iterator[tuple[str, Floats]]:
-        """Each recorder, with its median level in each of the `steps`."""
+    def noise_db(self, label: str) -> Iterator[tuple[str, Floats]]:
+        """Each recorder, with its median level in the label's band in each of the `steps`."""
         edges = self._edges()
-        for recorder, rows in self.rows[self.rows["label"] == ANY].groupby("recorder"):
+        for recorder, rows in self.rows[self.rows["label"] == label].groupby("recorder"):
             levels = rows["noise_db"].groupby(self._step_of(rows, edges)).median()
             yield str(recorder), levels.reindex(range(len(edges) - 1)).to_numpy(float)
 

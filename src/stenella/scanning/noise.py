@@ -7,20 +7,19 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from stenella._typing import Bools, Floats
 from stenella.features.stft import spectra_of
-from stenella.model import Card
+from stenella.model.detector import DetectorInfo
+from stenella.schema import NOISE_SEGMENT_S
 
 Bands = tuple[tuple[float, float], ...]
 
-SEGMENT_S = 30  # levels are stored for each stretch of this length
 _BINS_PER_BAND = 16
 _MIN_FRAME = 2048
 _DC_BINS = 2  # a constant offset leaks this far through a Hann taper
 
 
-def label_bands(card: Card) -> Bands:
+def noise_bands(detector: DetectorInfo) -> Bands:
     """The band of each label, and last the band that holds them all."""
-    bands = [(label.low_hz, label.high_hz) for label in card.labels]
-    return (*bands, (min(low for low, _ in bands), max(high for _, high in bands)))
+    return (*((label.low_hz, label.high_hz) for label in detector.labels), detector.band_hz)
 
 
 def band_powers(samples: Floats, sample_rate: int, bands: Bands, usable: Bools) -> Floats:
@@ -49,9 +48,9 @@ def segment_levels(powers: Floats) -> Floats:
     A median, since calls and knocks are not background.
     """
     seconds, bands = powers.shape
-    padded = np.full((-(-seconds // SEGMENT_S) * SEGMENT_S, bands), np.nan, np.float32)
+    padded = np.full((-(-seconds // NOISE_SEGMENT_S) * NOISE_SEGMENT_S, bands), np.nan, np.float32)
     padded[:seconds] = powers
-    ranked = np.sort(padded.reshape(-1, SEGMENT_S, bands), axis=1)  # NaN sorts last
+    ranked = np.sort(padded.reshape(-1, NOISE_SEGMENT_S, bands), axis=1)  # NaN sorts last
     middle = np.isfinite(ranked).sum(axis=1, keepdims=True) // 2
     return (10 * np.log10(np.take_along_axis(ranked, middle, axis=1)[:, 0])).astype(np.float16)
 

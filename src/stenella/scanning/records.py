@@ -1,67 +1,58 @@
-"""What was heard in one recording: the record that the journal keeps."""
+"""What a scan keeps of one recording, and how that is put together from its blocks."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from stenella._typing import Bools, Floats
-from stenella.analysis.noise import segment_levels
 from stenella.audio import Recording
+from stenella.scanning.noise import segment_levels
 
-# `top_label` and `call_type` index the model's lists. A window that is not `sure` is `unknown`.
-WINDOW = np.dtype(
-    [
-        ("start_s", "<f8"),
-        ("channel", "<u2"),
-        ("top_label", "<u2"),
-        ("sure", "?"),
-        ("call_type", "<i2"),
-        ("score", "<f4"),
-        ("presence", "<f4"),
-    ]
-)
 _SHORTEST_SILENCE_S = 0.1  # a shorter last "second", even of one sample, can be flat by chance
 _NOTED_CLIPPING = 0.001
 _NOTED_OFFSET = 0.05
 
 
 @dataclass(frozen=True, eq=False)
-class Block:
-    """Whole seconds of a recording, from `first_s`, and the windows that start in them.
-
-    `frames` and `damage` are the reader's, after reading it.
-    """
+class BlockScores:
+    """What a worker found in whole seconds of a recording, from `first_s` on."""
 
     first_s: int
-    windows: NDArray[np.void]
+    boxes: dict[str, NDArray[np.void]]  # by the detector's digest
+    powers: dict[str, Floats]  # likewise, each (seconds, bands)
     silent: Bools  # (channels, seconds)
     invalid: Bools  # (channels, seconds)
-    powers: Floats  # (seconds, bands)
     clipped: Floats  # (channels,), samples at full scale
     offset: Floats  # (channels,), the sum of the samples
-    frames: int
+    frames: int  # where the audio ends, as far as the reader knows by now
     damage: str
 
 
 @dataclass(frozen=True, eq=False)
-class RecordingScores:
-    """`windows` holds those whose presence is `floor` or more, by time and then channel.
-
-    `spans_s`, (spans, 2), are the stretches in which at least one channel held sound.
-    """
+class DetectorScores:
+    """One detector's results for one recording."""
 
     floor: float
-    windows: NDArray[np.void]
-    spans_s: Floats
+    boxes: NDArray[np.void]  # those whose presence is `floor` or more, by time and then channel
     noise_db: Floats  # (segments, bands)
+
+
+@dataclass(frozen=True, eq=False)
+class RecordingScores:
+    """A recording's condition, and the results of each detector that has been run on it."""
+
     status: str
     message: str
+    spans_s: Floats  # (spans, 2), the stretches in which at least one channel held sound
+    detectors: dict[str, DetectorScores]  # by digest
 
 
-def join_blocks(blocks: Sequence[Block], recording: Recording, *, floor: float) -> RecordingScores:
-    """The record of a recording, from all its blocks in any order."""
+def join_blocks(
+    blocks: Sequence[BlockScores], recording: Recording, floors: Mapping[str, float]
+) -> RecordingScores:
+    """The scores of a recording, from all its blocks in any order."""
     # A worker can seek past damage that stops another. The first damage ends the recording.
     last = min(blocks, key=lambda block: block.frames)
     end_s = last.frames / recording.sample_rate
@@ -73,20 +64,22 @@ def join_blocks(blocks: Sequence[Block], recording: Recording, *, floor: float) 
         silent[:, -1] &= silent[:, -2]
     usable = ~(silent | invalid).all(axis=0)
     edges = np.flatnonzero(np.diff(usable, prepend=False, append=False))
-    windows = np.concatenate([block.windows for block in blocks])
-
     faults = [last.damage] if last.damage else []
     faults += _losses(silent, "digital silence", end_s) + _losses(invalid, "invalid samples", end_s)
-    status = "failed" if not usable.any() else "partial" if faults else "ok"
     remarks = _remarks(blocks, last.frames) if usable.any() else []
     return RecordingScores(
-        floor,
-        windows[np.lexsort((windows["channel"], windows["start_s"]))],
-        np.minimum(edges, end_s).reshape(-1, 2).astype(float),
-        segment_levels(np.concatenate([block.powers for block in blocks])),
-        status,
+        "failed" if not usable.any() else "partial" if faults else "ok",
         "; ".join(faults + remarks),
+        np.minimum(edges, end_s).reshape(-1, 2).astype(float),
+        {digest: _join_detector(blocks, digest, floors[digest]) for digest in last.boxes},
     )
+
+
+def _join_detector(blocks: Sequence[BlockScores], digest: str, floor: float) -> DetectorScores:
+    boxes = np.concatenate([block.boxes[digest] for block in blocks])
+    powers = np.concatenate([block.powers[digest] for block in blocks])
+    order = np.lexsort((boxes["channel"], boxes["start_s"]))
+    return DetectorScores(floor, boxes[order], segment_levels(powers))
 
 
 def _losses(lost: Bools, cause: str, end_s: float) -> list[str]:
@@ -98,8 +91,8 @@ def _losses(lost: Bools, cause: str, end_s: float) -> list[str]:
     return [f"{lost_s[i]:.6g} s of {cause} on channel {i + 1}" for i in np.flatnonzero(lost_s)]
 
 
-def _remarks(blocks: Sequence[Block], frames: int) -> list[str]:
-    """What is worth knowing, but costs no effort."""
+def _remarks(blocks: Sequence[BlockScores], frames: int) -> list[str]:
+    """Flaws that are worth a message, but take nothing from the effort."""
     clipped = np.sum([block.clipped for block in blocks], axis=0).max() / frames
     offset = np.abs(np.sum([block.offset for block in blocks], axis=0)).max() / frames
     remarks = []

@@ -1,0 +1,81 @@
+"""Replacing a scan's outputs all at once, with no harm to files that a person has edited."""
+
+import hashlib
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from itertools import count
+from pathlib import Path
+
+from stenella.errors import StenellaError
+from stenella.progress import log
+from stenella.scanning.layout import STORE, SUMMARY
+from stenella.scanning.store import ScoreStore
+from stenella.text import printable
+
+
+@contextmanager
+def publishing(folder: Path, store: ScoreStore, *, whole: bool = True) -> Iterator[Path]:
+    """Yield an empty folder, whose files move into `folder` once all are written.
+
+    An earlier output that somebody has edited, as Raven users do, is kept under another name.
+    Earlier outputs that nothing replaces are removed, if the new ones are a `whole` scan.
+    """
+    staging = folder / STORE / "staging"
+    shutil.rmtree(staging, ignore_errors=True)
+    staging.mkdir()
+    try:
+        yield staging
+        names = sorted(path.relative_to(staging) for path in staging.rglob("*") if path.is_file())
+        shown = [name for name in names if name.parts[0] != STORE]
+        _require_closed(folder, shown)
+        store.note_written(_hash(staging, name) for name in shown)
+        if whole:
+            _remove_outdated(folder, shown, store.written())
+        _keep_edited(folder, shown, store.written())
+        summary = Path(STORE, SUMMARY)  # it marks the stored tables as complete, so it comes last
+        if summary in names:
+            (folder / summary).unlink(missing_ok=True)
+        for name in sorted(names, key=summary.__eq__):
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (staging / name).replace(folder / name)
+    finally:
+        shutil.rmtree(staging, ignore_errors=True)
+
+
+def set_aside(path: Path, word: str) -> Path:
+    """Rename a file to the first free NAME.word-N, which is returned."""
+    spares = (path.with_stem(f"{path.stem}.{word}-{number}") for number in count(1))
+    return path.rename(next(spare for spare in spares if not spare.exists()))
+
+
+def _require_closed(folder: Path, names: list[Path]) -> None:
+    """On Windows, a table that is open in Excel cannot be replaced. Find out before any is."""
+    for name in names:
+        try:
+            with suppress(FileNotFoundError):
+                (folder / name).open("r+b").close()
+        except PermissionError:
+            raise StenellaError(
+                f"{folder / name} cannot be replaced. Close it, and run the command again."
+            ) from None
+
+
+def _remove_outdated(folder: Path, names: list[Path], ours: set[str]) -> None:
+    for name in {Path(entry.partition(" ")[2]) for entry in ours} - set(names):
+        if (folder / name).is_file() and _hash(folder, name) in ours:
+            (folder / name).unlink()
+
+
+def _keep_edited(folder: Path, names: list[Path], ours: set[str]) -> None:
+    for name in names:
+        path = folder / name
+        if path.exists() and _hash(folder, name) not in ours:
+            spare = set_aside(path, "edited")
+            log.warning("%s had been edited, and is kept as %s", path, spare.name)
+
+
+def _hash(folder: Path, name: Path) -> str:
+    """A hash of the file, a space, and its name."""
+    with (folder / name).open("rb") as file:
+        return f"{hashlib.file_digest(file, 'sha256').hexdigest()} {printable(name.as_posix())}"
