@@ -19,7 +19,8 @@ _ESCAPED_BYTE = re.compile(r"\\u(dc[89a-f][0-9a-f])")
 
 def escape(name: str | PurePath) -> str:
     """`name` as valid UTF-8 text. Text that is valid already stays as it is."""
-    return os.fspath(name).encode("utf-8", "backslashreplace").decode("utf-8")
+    text = str(name)
+    return text if text.isascii() else text.encode("utf-8", "backslashreplace").decode("utf-8")
 
 
 def escaped_table(

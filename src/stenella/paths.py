@@ -7,9 +7,6 @@ from itertools import takewhile
 from pathlib import Path
 
 from stenella._typing import PathLike
-from stenella.escaping import unescaped_path
-
-on_disk = unescaped_path
 
 
 def as_paths(paths: PathLike | Iterable[PathLike]) -> list[Path]:

@@ -10,9 +10,6 @@ from stenella.escaping import escape
 _CONTROL = re.compile(r"\x1b\[[\d;]*m|[\x00-\x1f\x7f\u200b\ufeff]")
 
 
-printable = escape
-
-
 def clean_text(text: str) -> str:
     """`text` on one line, with single spaces, no control codes and its accents stored one way."""
     return " ".join(_CONTROL.sub(" ", unicodedata.normalize("NFC", escape(text))).split())

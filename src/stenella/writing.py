@@ -38,7 +38,10 @@ def write_text(text: str, path: Path) -> None:
 
 def to_json(record: Any, *, indent: int | None = None) -> str:
     """Strict JSON: no NaN, and a file name's stray bytes spelt as tables spell them."""
-    text = json.dumps(record, indent=indent, ensure_ascii=False, allow_nan=False)
+    separators = None if indent else (",", ":")
+    text = json.dumps(
+        record, indent=indent, separators=separators, ensure_ascii=False, allow_nan=False
+    )
     # With a single backslash, a JSON reader would turn the escape into a surrogate again.
     return _SURROGATE.sub(lambda match: "\\" + escape(match[0]), text)
 

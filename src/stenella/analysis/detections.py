@@ -23,9 +23,9 @@ _SLACK_S = 1e-6
 def place_boxes(
     boxes: pd.DataFrame, files: pd.DataFrame, deployed_spans: pd.DataFrame, effort: pd.DataFrame
 ) -> pd.DataFrame:
-    """The boxes that lie wholly in the water, cut to their recordings, by track and time.
+    """The boxes that lie wholly in the water, cut to their recordings, by timeline and time.
 
-    Each gains its `track` and `time_s`, and a `label`, which is -1 for unknown. `counted` is false
+    Each gains its `timeline` and `time_s`, and a `label` (-1 for unknown). `counted` is false
     where another file has the effort for that time.
     """
     ids, starts_s = boxes["file_id"].to_numpy(), boxes["start_s"].to_numpy()
@@ -33,11 +33,15 @@ def place_boxes(
     span = locate(ids, starts_s, deployed_spans)
     limits_s = np.append(deployed_spans["end_s"], -np.inf)  # the last is for boxes in no span
     kept = np.flatnonzero(ends_s <= limits_s[span] + _SLACK_S)
-    tracks = deployed_spans["track"].to_numpy(np.int32)[span[kept]]
+    timelines = deployed_spans["timeline"].to_numpy(np.int32)[span[kept]]
     times_s = deployed_spans["origin_s"].to_numpy()[span[kept]] + starts_s[kept]
-    order = np.lexsort((boxes["detector"].to_numpy()[kept], times_s, tracks))
+    order = np.lexsort((boxes["detector"].to_numpy()[kept], times_s, timelines))
     columns = {name: column.to_numpy()[kept[order]] for name, column in boxes.items()}
-    columns |= {"end_s": ends_s[kept[order]], "track": tracks[order], "time_s": times_s[order]}
+    columns |= {
+        "end_s": ends_s[kept[order]],
+        "timeline": timelines[order],
+        "time_s": times_s[order],
+    }
     columns["label"] = np.where(columns.pop("sure"), columns["top_label"].astype(np.int32), -1)
     clip_bands(columns, files["sample_rate"].to_numpy(np.float32, na_value=0)[columns["file_id"]])
     placed = pd.DataFrame(columns, copy=False)
@@ -54,7 +58,7 @@ def list_detections(
     boxes: pd.DataFrame, survey: Survey, detectors: Sequence[DetectorInfo]
 ) -> pd.DataFrame:
     """detections.csv before review. Repeated text is categorical: a year has millions of rows."""
-    clocks = survey.tracks["clock"].to_numpy(np.int8)[boxes["track"]]
+    clocks = survey.timelines["clock"].to_numpy(np.int8)[boxes["timeline"]]
     encounters, detector = boxes["encounter"].to_numpy(), boxes["detector"].to_numpy()
     labels = [one.label_names for one in detectors]
     call_types = [one.call_types for one in detectors]

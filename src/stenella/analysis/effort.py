@@ -1,6 +1,6 @@
 """Effort: the time that was recorded in the water, with each moment counted once.
 
-A table of spans has each one's `track` and `file_id`, its offsets in the file (`start_s`, `end_s`),
+Each span in a table has a `timeline` and a `file_id`, its offsets in the file (`start_s`, `end_s`),
 and its times on the recorder's clock (`from_s`, `to_s`), where the file starts at `origin_s`.
 """
 
@@ -13,7 +13,7 @@ from stenella.model.detector import DetectorInfo
 
 def scanned_spans(deployed_spans: pd.DataFrame, sound_spans: pd.DataFrame) -> pd.DataFrame:
     """The time that is both in the water and holds sound."""
-    columns = ["track", "file_id", "sample_rate", "origin_s", "start_s", "end_s"]
+    columns = ["timeline", "file_id", "sample_rate", "origin_s", "start_s", "end_s"]
     spans = deployed_spans[columns].merge(sound_spans, on="file_id", suffixes=("", "_sound"))
     spans["start_s"] = np.maximum(spans["start_s"], spans.pop("start_s_sound"))
     spans["end_s"] = np.minimum(spans["end_s"], spans.pop("end_s_sound"))
@@ -22,9 +22,9 @@ def scanned_spans(deployed_spans: pd.DataFrame, sound_spans: pd.DataFrame) -> pd
 
 def count_once(spans: pd.DataFrame) -> pd.DataFrame:
     """Give time that files share to the one with the highest sample rate, else the earliest."""
-    reached_s = spans.groupby("track")["to_s"].cummax().groupby(spans["track"]).shift()
-    overlapping = spans["track"].isin(spans["track"][spans["from_s"] < reached_s])
-    parts = [_share_out(rows) for _, rows in spans[overlapping].groupby("track")]
+    reached_s = spans.groupby("timeline")["to_s"].cummax().groupby(spans["timeline"]).shift()
+    overlapping = spans["timeline"].isin(spans["timeline"][spans["from_s"] < reached_s])
+    parts = [_share_out(rows) for _, rows in spans[overlapping].groupby("timeline")]
     return _on_the_clock(pd.concat([spans[~overlapping], *parts]))
 
 
@@ -36,14 +36,14 @@ def effort_of(detector: DetectorInfo, effort: pd.DataFrame) -> pd.DataFrame:
 def number_runs(effort: pd.DataFrame, within_s: float | Floats) -> Ints:
     """For each row, a number that it shares with those that it follows within `within_s`."""
     pauses_s = effort["from_s"] - effort["to_s"].shift()
-    begins = (effort["track"].diff() != 0) | (pauses_s > within_s)
+    begins = (effort["timeline"].diff() != 0) | (pauses_s > within_s)
     return np.cumsum(begins.to_numpy()) - 1
 
 
 def _on_the_clock(spans: pd.DataFrame) -> pd.DataFrame:
     origin_s = spans["origin_s"]
     spans = spans.assign(from_s=origin_s + spans["start_s"], to_s=origin_s + spans["end_s"])
-    return spans.sort_values(["track", "from_s", "file_id"], ignore_index=True)
+    return spans.sort_values(["timeline", "from_s", "file_id"], ignore_index=True)
 
 
 def _share_out(spans: pd.DataFrame) -> pd.DataFrame:

@@ -1,4 +1,4 @@
-"""The encounters of a whole scan. Each scope of each detector has its own, on each track."""
+"""The encounters of a whole scan. Each scope of each detector has its own, on each timeline."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -57,22 +57,27 @@ def gather_encounters(
     rules: Sequence[Rule],
     gaps_s: Floats,
 ) -> list[Encounter]:
-    """All encounters, by track and time.
+    """All encounters, by timeline and time.
 
-    There is a sample rate for each file, a rule for each detector, and a gap for each track.
+    There is a sample rate for each file, a rule for each detector, and a gap for each timeline.
     """
     encounters: list[Encounter] = []
     for number, (detector, rule) in enumerate(zip(detectors, rules, strict=True)):
         rows = np.flatnonzero(boxes["counted"] & (boxes["detector"] == number))
-        own, tracks = _columns(boxes, rows, sample_rates, detector), boxes["track"].to_numpy()[rows]
+        own, timelines = (
+            _columns(boxes, rows, sample_rates, detector),
+            boxes["timeline"].to_numpy()[rows],
+        )
         spans = effort_of(detector, effort)
-        spans_s, span_tracks = spans[["from_s", "to_s"]].to_numpy(), spans["track"].to_numpy()
+        spans_s, span_timelines = spans[["from_s", "to_s"]].to_numpy(), spans["timeline"].to_numpy()
         for scope in detector.scopes:
             in_scope = np.flatnonzero(np.isin(detector.label_names, scope.labels)[own.top_label])
-            for track, part in _runs(tracks[in_scope], in_scope):
-                effort_s = spans_s[slice(*np.searchsorted(span_tracks, (track, track + 1)))]
-                track_rule = replace(rule, gap_s=float(gaps_s[track]))
-                encounters += _on_track(own[part], effort_s, track_rule, detector)
+            for timeline, part in _runs(timelines[in_scope], in_scope):
+                effort_s = spans_s[
+                    slice(*np.searchsorted(span_timelines, (timeline, timeline + 1)))
+                ]
+                timeline_rule = replace(rule, gap_s=float(gaps_s[timeline]))
+                encounters += _on_timeline(own[part], effort_s, timeline_rule, detector)
     return sorted(encounters, key=lambda encounter: encounter.rows[0])
 
 
@@ -87,7 +92,7 @@ def list_encounters(
     last_rows = [one.rows[ends_s[one.rows].argmax()] for one in encounters]
     first = boxes.iloc[[one.rows[0] for one in encounters]].reset_index(drop=True)
     last = boxes.iloc[last_rows].reset_index(drop=True)
-    tracks = survey.tracks.loc[first["track"]].reset_index()
+    timelines = survey.timelines.loc[first["timeline"]].reset_index()
     species = [[one.detector.labels[code].name for code in one.species] for one in encounters]
     files = survey.files["file"].array
 
@@ -96,10 +101,10 @@ def list_encounters(
 
     table = {
         "encounter": np.arange(len(encounters)) + 1,
-        "site": tracks["site"],
-        "recorder": tracks["recorder"],
-        "start_time": to_text(first["time_s"], tracks["clock"]),
-        "end_time": to_text(ends_s[last_rows], tracks["clock"]),
+        "site": timelines["site"],
+        "recorder": timelines["recorder"],
+        "start_time": to_text(first["time_s"], timelines["clock"]),
+        "end_time": to_text(ends_s[last_rows], timelines["clock"]),
         "detector": pd.array([one.detector.name for one in encounters], "string"),
         "label": pd.array([_name(names) for names in species], "string"),
         "windows": column("windows", int),
@@ -143,7 +148,7 @@ def _runs(keys: Ints, rows: Ints) -> Iterator[tuple[int, Ints]]:
     return zip(keys[firsts].tolist(), np.split(rows, firsts[1:]), strict=False)
 
 
-def _on_track(
+def _on_timeline(
     boxes: _Boxes, effort_s: Floats, rule: Rule, detector: DetectorInfo
 ) -> Iterator[Encounter]:
     found = find_encounters(boxes.time_s, effort_s, rule, channels=boxes.channel)

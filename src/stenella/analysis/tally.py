@@ -8,14 +8,15 @@ import numpy as np
 import pandas as pd
 
 from stenella._typing import Floats, Ints
+from stenella.analysis.bins import bin_starts
 from stenella.analysis.detections import named
 from stenella.analysis.encounter_table import Encounter
 from stenella.model.detector import DetectorInfo
 from stenella.schema import NOISE_SEGMENT_S
-from stenella.survey.times import NO_CLOCK, bin_starts, to_text
+from stenella.survey.times import NO_CLOCK, to_text
 from stenella.vocabulary import ANY, any_of
 
-_TRACK_KEYS = 1 << 34  # more minutes than lie between the years 1 and 9999, twice over
+_TIMELINE_KEYS = 1 << 34  # more minutes than lie between the years 1 and 9999, twice over
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,16 +53,16 @@ def tally_presence(
     boxes: pd.DataFrame,
     encounters: list[Encounter],
     effort: pd.DataFrame,
-    tracks: pd.DataFrame,
+    timelines: pd.DataFrame,
     detectors: Sequence[DetectorInfo],
     noise: Sequence[NoiseLevels],
     *,
     bin_minutes: int,
 ) -> Tally:
-    pieces = _Pieces(effort, tracks["clock"].to_numpy(), bin_minutes)
+    pieces = _Pieces(effort, timelines["clock"].to_numpy(), bin_minutes)
     inside = np.flatnonzero(boxes["encounter"] >= 0)
     centres_s = (boxes["time_s"] + (boxes["end_s"] - boxes["start_s"]) / 2).to_numpy()
-    minutes = pieces.minute_of(boxes["track"].to_numpy()[inside], centres_s[inside])
+    minutes = pieces.minute_of(boxes["timeline"].to_numpy()[inside], centres_s[inside])
     species = named(
         _species(boxes["label"].to_numpy(), encounters)[inside],
         boxes["detector"].to_numpy()[inside],
@@ -69,9 +70,9 @@ def tally_presence(
     )
     calls = pd.DataFrame({"detection": inside, "minute": minutes, "species": species})
 
-    own_tracks = tracks.loc[pieces.bin_track].reset_index()
-    bins = own_tracks[["site", "recorder"]].assign(
-        bin_start=to_text(pieces.bin_start_s, own_tracks["clock"]), bin=own_tracks.index
+    own_timelines = timelines.loc[pieces.bin_timeline].reset_index()
+    bins = own_timelines[["site", "recorder"]].assign(
+        bin_start=to_text(pieces.bin_start_s, own_timelines["clock"]), bin=own_timelines.index
     )
     parts: dict[str, pd.DataFrame] = {}
     rates: dict[str, float] = {}
@@ -109,15 +110,17 @@ class _Pieces:
         self.sample_rate = effort["sample_rate"].to_numpy()[span]
         self._file_id = effort["file_id"].to_numpy()[span]
         self._offset_s = starts_s + self.seconds / 2 - effort["origin_s"].to_numpy()[span]
-        track = effort["track"].to_numpy()[span]
-        self._minutes, self._minute = np.unique(_key(track, marks_s), return_inverse=True)
-        bins_s = np.where(clocks[track] == NO_CLOCK, 0, bin_starts(marks_s, bin_minutes))
-        _, first, self._bin = np.unique(_key(track, bins_s), return_index=True, return_inverse=True)
-        self.bin_track, self.bin_start_s = track[first], bins_s[first]
+        timeline = effort["timeline"].to_numpy()[span]
+        self._minutes, self._minute = np.unique(_key(timeline, marks_s), return_inverse=True)
+        bins_s = np.where(clocks[timeline] == NO_CLOCK, 0, bin_starts(marks_s, bin_minutes))
+        _, first, self._bin = np.unique(
+            _key(timeline, bins_s), return_index=True, return_inverse=True
+        )
+        self.bin_timeline, self.bin_start_s = timeline[first], bins_s[first]
 
-    def minute_of(self, tracks: Ints, times_s: Floats) -> Ints:
+    def minute_of(self, timelines: Ints, times_s: Floats) -> Ints:
         """The recorded minute that holds each time."""
-        return np.searchsorted(self._minutes, _key(tracks, times_s), "right") - 1
+        return np.searchsorted(self._minutes, _key(timelines, times_s), "right") - 1
 
     def within(self, minutes: Ints) -> pd.DataFrame:
         """The pieces that lie in one of `minutes`."""
@@ -127,7 +130,7 @@ class _Pieces:
 
     def total(self, values: Floats) -> Floats:
         """The sum of the pieces' values in each bin."""
-        return np.bincount(self._bin, values, len(self.bin_track)).astype(float)
+        return np.bincount(self._bin, values, len(self.bin_timeline)).astype(float)
 
     def mean(self, values: Floats, weights: Floats) -> Floats:
         """Their weighted mean, without those that are NaN."""
@@ -161,8 +164,8 @@ def _offsets(counts: Ints) -> Ints:
     return np.cumsum(counts) - counts
 
 
-def _key(tracks: Ints, times_s: Floats) -> Ints:
-    return tracks.astype(np.int64) * _TRACK_KEYS + (times_s // 60).astype(np.int64)
+def _key(timelines: Ints, times_s: Floats) -> Ints:
+    return timelines.astype(np.int64) * _TIMELINE_KEYS + (times_s // 60).astype(np.int64)
 
 
 def _species(labels: Ints, encounters: list[Encounter]) -> Ints:

@@ -48,21 +48,21 @@ def short_file_warnings(
     if rule.name != "density" or effort.empty:
         return
     lengths_s, slot_s = effort["end_s"] - effort["start_s"], rule.slot * rule.hop_s
-    runs = number_runs(effort, gaps_s[effort["track"]] + rule.length_s)
+    runs = number_runs(effort, gaps_s[effort["timeline"]] + rule.length_s)
     spans = effort.assign(run_s=np.bincount(runs, lengths_s)[runs] + _SLACK_S)
-    files = spans.groupby("file_id").agg({"run_s": "max", "track": "first"})
+    files = spans.groupby("file_id").agg({"run_s": "max", "timeline": "first"})
     files = files[files["run_s"] < rule.length_s + 2 * slot_s]
     own = boxes[boxes["file_id"].isin(files.index)]
     files = files.drop(own.loc[own["encounter"] >= 0, "file_id"].unique())
     if files.empty:
         return
-    stretches = lengths_s.groupby([effort["track"], number_runs(effort, rule.length_s)]).sum()
-    fewest = stretches.groupby("track").agg(
+    stretches = lengths_s.groupby([effort["timeline"], number_runs(effort, rule.length_s)]).sum()
+    fewest = stretches.groupby("timeline").agg(
         lambda own_s: fewest_to_fill(
             count_fillable(rule.windows_in(own_s.to_numpy()), rule.slot), rule.false_rate
         )
     )
-    needed_s = rule.length_s + slot_s * (files["track"].map(fewest) - 1)
+    needed_s = rule.length_s + slot_s * (files["timeline"].map(fewest) - 1)
     too_short = files["run_s"] < needed_s
     limit = f"under {needed_s[too_short].max():g} s"
     counts = {

@@ -19,7 +19,6 @@ from stenella.evaluation.scan_scores import score_scan
 from stenella.evaluation.trained_model import try_model
 from stenella.labels import LabelOptions
 from stenella.model import Model, resolve_model
-from stenella.paths import on_disk
 from stenella.recipe import Recipe, load_recipe
 from stenella.report.evaluation.page import write_evaluation_report
 from stenella.training.embedding_cache import EmbeddingCache
@@ -79,7 +78,8 @@ def evaluate(
         metrics = result.metrics
         if model is not None and inputs.dataset.fully_annotated and noise is None:
             with TemporaryDirectory() as scratch:
-                paths = map(on_disk, result.annotations["path"].unique())
+                recordings = inputs.dataset.recordings
+                paths = [recordings[key].path for key in result.annotations["path"].unique()]
                 scanned = scan(paths, scratch, model=result.model, workers=workers, report=False)
                 metrics["scan"] = score_scan(scanned, result.annotations, inputs.dataset.left_out)
         metrics["audit"]["findings"] = findings(metrics)

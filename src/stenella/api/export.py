@@ -11,10 +11,10 @@ from stenella._typing import PathLike
 from stenella.analysis.keys import file_ids
 from stenella.audio import Recording, read_sound
 from stenella.errors import StenellaError
+from stenella.escaping import escape
 from stenella.progress import Progress, log, reporting_to, track
 from stenella.scanning import ScanResult, load_scan
 from stenella.scanning.locator import RecordingLocator
-from stenella.text import printable
 from stenella.writing import replacing, write_csv
 
 _WAV_ENCODINGS = ("PCM_16", "PCM_24")  # others become floats, which lose nothing audible
@@ -73,7 +73,7 @@ def export(
     with reporting_to(progress):
         for number, row in enumerate(track(rows.itertuples(), "Cutting clips", total=len(rows)), 1):
             recording = recordings[row.source]
-            stem = printable(recording.path.stem).replace("\\", "_")
+            stem = escape(recording.path.stem).replace("\\", "_")
             names.append(f"{number:0{digits}}_{stem}_ch{row.channel}_{row.start_s:.2f}s.wav")
             _write_clip(
                 recording, row.channel, row.start_s - pad_s, row.end_s + pad_s, folder / names[-1]

@@ -117,7 +117,7 @@ def inspect(
         problems += [f"{row.file}: {row.message}" for row in bad.itertuples()]
         if not survey.recordings:
             raise StenellaError(problems[0])
-        problems += survey.repeats
+        problems += survey.copies
         model = resolve_model(model)
         scan_s = estimate_scan_s(survey, choose_detectors(model))
         rates = [recording.sample_rate for recording in survey.recordings.values()]

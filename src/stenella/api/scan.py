@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from stenella.scanning import ScanResult
     from stenella.survey.survey import Survey
 
+_SCORER = "stenella.scanning.block_scorer"  # what worker processes run
+
 
 def scan(
     paths: PathLike | Iterable[PathLike],
@@ -109,7 +111,7 @@ def scan(
         raise StenellaError(f"`block_s` must be a whole number of seconds, not {block_s}")
     with (
         reporting_to(progress),
-        WorkerPool(files, workers=workers, scheduler=scheduler) as pool,
+        WorkerPool(files, workers=workers, scheduler=scheduler, preload=[_SCORER]) as pool,
         ThreadPoolExecutor(1) as background,
     ):
         # These load while the workers do, which a scan of an hour notices.

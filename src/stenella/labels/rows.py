@@ -39,9 +39,10 @@ def make_rows(
         if path in opened and path not in doubtful  # a misplaced call is somewhere in the gaps
         for gap in _gaps(path, by_path[path], opened[path])
     ]
-    records = [_row(a, opened[a.path], index.names[a.path]) for a in annotations + gaps]
+    sources = [opened[annotation.path] for annotation in annotations + gaps]
+    records = map(_row, annotations + gaps, sources, (index.names[each.path] for each in sources))
     rows = escaped_table(records, list(ANNOTATIONS))
-    recordings = dict(zip(rows["path"], (opened[a.path] for a in annotations + gaps), strict=True))
+    recordings = dict(zip(rows["path"].tolist(), sources, strict=True))
     rows["implied"] = rows.index >= len(annotations)
     rows["label"], rows["call_type"] = one_spelling(rows["label"]), one_spelling(rows["call_type"])
     repeated = rows.drop(columns=["group", "date"]).duplicated()
@@ -75,9 +76,9 @@ def _inside_the_audio(
 def _problem(annotation: Annotation, recording: Recording, file: str) -> str | None:
     if (annotation.channel or 1) > recording.channels:
         return f"{file} has no channel {annotation.channel}"
-    touching = annotation.start_s < recording.duration_s and annotation.end_s > 0
+    overlaps = annotation.start_s < recording.duration_s and annotation.end_s > 0
     point_inside = 0 <= annotation.start_s == annotation.end_s <= recording.duration_s
-    if math.isnan(annotation.start_s) or touching or point_inside:
+    if math.isnan(annotation.start_s) or overlaps or point_inside:
         return None
     return (
         f"{annotation.start_s:g} to {annotation.end_s:g} s lies outside {file}, "

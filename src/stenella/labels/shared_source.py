@@ -37,7 +37,7 @@ def shared_sources(stems: Sequence[str], labels: Sequence[str]) -> list[str | No
 
 
 def recorder_of_piece(recorder: str, stem: str, labels: Iterable[str]) -> str:
-    """A recorder that is named after its file, less the label and counter that cutting added."""
+    """A recorder's name taken from a clip's file name, without the clip's label and counter."""
     if counter := _COUNTER.search(stem):
         recorder = f"_{recorder}".removesuffix("_" + counter[0].lstrip("-_. "))
     for label in sorted(labels, key=lambda label: (-len(label), label)):

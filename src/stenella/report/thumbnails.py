@@ -9,8 +9,8 @@ from PIL import Image
 
 from stenella._typing import Floats, PathLike
 from stenella.audio import AudioError, Recording, open_recording, read_sound
+from stenella.escaping import unescaped_path
 from stenella.features.stft import stft_pieces
-from stenella.paths import on_disk
 from stenella.report.page import data_uri
 
 _WIDTH, _HEIGHT = 440, 220
@@ -64,7 +64,7 @@ def thumbnail_if_at_hand(
 ) -> Thumbnail | None:
     """As `thumbnail`, but None if the file is gone, damaged or slow to reach into."""
     try:
-        recording = open_recording(on_disk(str(path)))
+        recording = open_recording(unescaped_path(str(path)))
         if not recording.seekable and start_s > _MAX_DECODED_S:
             return None
         return thumbnail(recording, start_s=start_s, end_s=end_s, channel=channel, high_hz=high_hz)

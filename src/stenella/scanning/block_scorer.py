@@ -20,7 +20,7 @@ from stenella.model.detector import Block, Detector
 from stenella.scanning.noise import band_powers, noise_bands
 from stenella.scanning.records import BlockScores
 from stenella.schema import BOX
-from stenella.survey.headers import describe_failure
+from stenella.survey.failures import describe_failure
 
 _MAX_BLOCK_SAMPLES = 1 << 22  # bounds a worker's memory
 _MIN_BLOCK_SAMPLES = 1 << 19  # fewer would cost more in calls than in arithmetic

@@ -9,10 +9,9 @@ from stenella._typing import PathLike
 from stenella.audio import Recording, find_recordings, open_recording
 from stenella.audio.fingerprint import fingerprint_at, moved
 from stenella.errors import StenellaError
+from stenella.escaping import escape, unescaped_path
 from stenella.formats.verdicts import VerdictStore
-from stenella.paths import on_disk
 from stenella.scanning.result import ScanResult
-from stenella.text import printable
 
 
 class MovedError(StenellaError):
@@ -35,7 +34,7 @@ class RecordingLocator:
         """Where the file was last seen."""
         if file not in self.fingerprints:
             raise StenellaError("That is not a recording of this scan")
-        return on_disk(self._paths[self.fingerprints[file]])
+        return unescaped_path(self._paths[self.fingerprints[file]])
 
     def at_hand(self, file: int) -> bool:
         return fingerprint_at(self.path(file)) == self.fingerprints[file]
@@ -52,8 +51,8 @@ class RecordingLocator:
         """Find recordings by name and content at any depth, remember them, and say how many."""
         wanted = set(self.fingerprints.values())
         # The scan may have been made on a system with the other kind of slash.
-        names = {re.split(r"/|\\(?!udc[89a-f])", printable(self._paths[key]))[-1] for key in wanted}
-        paths = (path for path in find_recordings([folder]) if printable(path.name) in names)
+        names = {re.split(r"/|\\(?!udc[89a-f])", escape(self._paths[key]))[-1] for key in wanted}
+        paths = (path for path in find_recordings([folder]) if escape(path.name) in names)
         seen = {fingerprint_at(path): str(path.absolute()) for path in paths}
         found = {key: seen[key] for key in wanted if key in seen}
         if not found:

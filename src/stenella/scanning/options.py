@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
+from stenella.analysis.bins import parse_bin
 from stenella.analysis.encounters import DEFAULT_GAP_S, Rule
 from stenella.errors import StenellaError
 from stenella.model.detector import DetectorInfo
-from stenella.survey.times import parse_bin
 
 EVERY_DETECTOR = "*"
 

@@ -11,7 +11,6 @@ from stenella.errors import StenellaError
 from stenella.progress import log
 from stenella.scanning.layout import STORE, SUMMARY
 from stenella.scanning.store import ScoreStore
-from stenella.text import printable
 
 
 @contextmanager
@@ -78,4 +77,4 @@ def _keep_edited(folder: Path, names: list[Path], ours: set[str]) -> None:
 def _hash(folder: Path, name: Path) -> str:
     """A hash of the file, a space, and its name."""
     with (folder / name).open("rb") as file:
-        return f"{hashlib.file_digest(file, 'sha256').hexdigest()} {printable(name.as_posix())}"
+        return f"{hashlib.file_digest(file, 'sha256').hexdigest()} {name.as_posix()}"

@@ -15,13 +15,13 @@ from stenella.analysis.presence import list_presence
 from stenella.analysis.tally import Tally
 from stenella.analysis.verdicts import AppliedVerdicts, apply_verdicts
 from stenella.errors import StenellaError
+from stenella.escaping import escape
 from stenella.formats.verdicts import ENCOUNTER, VerdictStore
 from stenella.model import Model, load_model
 from stenella.model.detector import DetectorInfo
 from stenella.progress import log
 from stenella.scanning.layout import FORMAT_VERSION, STORE, SUMMARY, TABLES
 from stenella.scanning.migration import find_detector, upgrade_tables
-from stenella.text import printable
 from stenella.writing import write_csv, write_json
 
 _STORED = (*(name for name in TABLES if name != "presence"), "effort")
@@ -178,7 +178,7 @@ def load_scan(folder: PathLike) -> ScanResult:
         raise StenellaError(f"{folder}: its stored tables are damaged; scan again") from error
     files = tables["files"]
     paths = files["fingerprint"].map(VerdictStore(folder).places().get, na_action="ignore")
-    files["path"] = paths.map(printable, na_action="ignore").fillna(files["path"]).astype(str)
+    files["path"] = paths.map(escape, na_action="ignore").fillna(files["path"]).astype(str)
     return make_result(folder, summary, tables)
 
 

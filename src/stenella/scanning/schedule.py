@@ -8,7 +8,7 @@ from stenella.parallel.workers import Workers, run_safely
 from stenella.progress import track
 from stenella.scanning.block_scorer import BlockScorer, Stretch
 from stenella.scanning.records import BlockScores, RecordingScores, join_blocks
-from stenella.survey.headers import CRASHED
+from stenella.survey.failures import CRASHED
 
 _MAX_BATCH_BLOCKS = 4
 _BATCHES_PER_WORKER = 8  # at least, so that all workers finish at about the same time

@@ -7,6 +7,7 @@ import pandas as pd
 
 from stenella import schema
 from stenella.analysis import warnings
+from stenella.analysis.bins import parse_bin
 from stenella.analysis.detections import list_detections, place_boxes
 from stenella.analysis.effort import count_once, effort_of, scanned_spans
 from stenella.analysis.encounter_table import gather_encounters, list_encounters
@@ -14,9 +15,9 @@ from stenella.analysis.tally import NoiseLevels, tally_presence
 from stenella.model.detector import DetectorInfo
 from stenella.scanning.options import Options
 from stenella.scanning.records import RecordingScores
+from stenella.survey.gaps import SLACK_S
 from stenella.survey.survey import Survey
-from stenella.survey.times import parse_bin, to_text
-from stenella.survey.tracks import SLACK_S
+from stenella.survey.times import to_text
 
 
 def build_tables(
@@ -35,9 +36,9 @@ def build_tables(
     deployed = deployed[deployed["start_s"] < deployed["end_s"]]
     spans = scanned_spans(deployed, _sound_spans(scores))
     effort = count_once(spans)
-    gaps_s = np.full(len(survey.tracks), options.gap_s)
+    gaps_s = np.full(len(survey.timelines), options.gap_s)
     if options.gap_minutes is None:
-        gaps_s = np.fmax(gaps_s, survey.tracks["period_s"].to_numpy())
+        gaps_s = np.fmax(gaps_s, survey.timelines["period_s"].to_numpy())
 
     boxes = place_boxes(_boxes(scores, detectors), survey.files, deployed, effort)
     rules = [options.encounter_rule(detector) for detector in detectors]
@@ -51,7 +52,7 @@ def build_tables(
     noise = [_noise(scores, detector, len(survey.files)) for detector in detectors]
     minutes = parse_bin(options.bin)
     tally = tally_presence(
-        boxes, encounters, effort, survey.tracks, detectors, noise, bin_minutes=minutes
+        boxes, encounters, effort, survey.timelines, detectors, noise, bin_minutes=minutes
     )
     files = _list_files(survey, outcomes, detectors, spans, effort, boxes)
     recorders = survey.recorders.assign(encounter_gap_minutes=(gaps_s / 60).round(3))
@@ -155,10 +156,10 @@ def _list_files(
 
 
 def _list_effort(effort: pd.DataFrame, survey: Survey) -> pd.DataFrame:
-    tracks = survey.tracks.loc[effort["track"]].reset_index()
-    return tracks[["site", "recorder"]].assign(
+    timelines = survey.timelines.loc[effort["timeline"]].reset_index()
+    return timelines[["site", "recorder"]].assign(
         file=survey.files["file"].array[effort["file_id"].to_numpy()],
         start_s=effort["start_s"],
         end_s=effort["end_s"],
-        start_time=to_text(effort["from_s"], tracks["clock"]),
+        start_time=to_text(effort["from_s"], timelines["clock"]),
     )

@@ -46,7 +46,7 @@ class Indexer:
 
     def pool(self, workers: int | None = None) -> WorkerPool:
         paths = [self.locator.path(file) for file in self.locator.fingerprints]
-        return WorkerPool(paths, workers=workers)
+        return WorkerPool(paths, workers=workers, preload=[Embedder.__module__])
 
     def is_behind(self) -> bool:
         """Whether any window that can be read lacks its embedding."""

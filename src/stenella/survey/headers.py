@@ -1,18 +1,16 @@
-"""Reading the headers of many recordings, and telling a bad file from a missing disk."""
+"""Reading the headers of many recordings side by side."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from stenella.audio import AudioError, Recording, open_recording
+from stenella.audio import Recording, open_recording
 from stenella.audio.fingerprint import fingerprint_file
-from stenella.errors import StenellaError
 from stenella.parallel.workers import Workers, run_safely
 from stenella.progress import track
+from stenella.survey.failures import CRASHED, describe_failure
 
-CRASHED = "reading it crashed the worker process twice"
 _MAX_BATCH = 200
 
 
@@ -39,28 +37,6 @@ def read_headers(
     pairs = (pair for batch in results for pair in batch)
     headers = dict(track(pairs, "Reading headers", total=len(paths)))
     return [headers[path] or Header(problem=CRASHED) for path in paths]
-
-
-def describe_failure(path: Path, error: Exception) -> str:
-    """Why this one file failed. If its whole folder has gone, the scan stops instead."""
-    if isinstance(error, OSError) or isinstance(error.__cause__, OSError):
-        _require_folder(path.parent)
-    if isinstance(error, AudioError):
-        return error.cause
-    return " ".join(f"{type(error).__name__}: {error}".split())
-
-
-def _require_folder(folder: Path) -> None:
-    try:
-        with os.scandir(folder) as entries:
-            there = any(entries)  # a mount point stays behind, empty, when its disk is pulled
-    except OSError:
-        there = False
-    if not there:
-        raise StenellaError(
-            f"{folder} can no longer be read. Is its disk unplugged, or not mounted on a worker? "
-            "Run the same command again to resume."
-        )
 
 
 def _read_batch(paths: list[Path], *, time_format: str | None) -> list[Header]:

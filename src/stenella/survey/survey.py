@@ -5,33 +5,48 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from stenella._typing import PathLike
 from stenella.audio import Recording, check_time_format, parse_zone
 from stenella.errors import StenellaError
-from stenella.escaping import escaped_table
 from stenella.parallel.pool import WorkerPool
 from stenella.paths import absolute
 from stenella.survey.copies import find_originals
 from stenella.survey.deployments import read_deployments
+from stenella.survey.file_table import list_files
+from stenella.survey.gaps import list_gaps
 from stenella.survey.headers import Header, read_headers
 from stenella.survey.sites import UNLISTED, DeployedRecording, Sites
-from stenella.survey.times import LOCAL_CLOCK, NO_CLOCK, clock_of, to_seconds, to_text
-from stenella.survey.tracks import describe_tracks, list_deployed_spans, list_gaps, list_tracks
+from stenella.survey.timelines import describe_timelines, list_deployed_spans, list_timelines
+from stenella.survey.times import LOCAL_CLOCK, NO_CLOCK
 
 
 @dataclass(frozen=True, eq=False)
 class Survey:
-    """`files`, `recorders`, `gaps` and `notes` are for people; docs/outputs.md has their columns.
+    """What a set of recordings holds. docs/outputs.md lists the columns of the first three tables.
 
-    Attributes:
-        recordings: The readable files, by their row in `files`.
-        keys: What the scores of each are stored under. It changes when the file does.
-        stays: The part of each file that was in the water, with its track.
-        tracks: One row for each recorder at each site, with the index of `recorders`.
-        repeats: Notes on the copies and exported clips that were passed over.
+    Attributes
+    ----------
+    files : pandas.DataFrame
+        A row for each file, readable or not. Its index, `file_id`, is the key of a recording.
+    recorders : pandas.DataFrame
+        A row for each timeline: its dates, hours, sample rates and duty cycle.
+    gaps : pandas.DataFrame
+        The overlaps between files, and the pauses that a duty cycle does not explain.
+    notes : tuple of str
+        Doubts about start times, zones and the deployments table.
+    recordings : dict of int to Recording
+        The readable files, by `file_id`.
+    keys : dict of int to str
+        By `file_id`, what each file's scores are stored under. It changes when the file does.
+    deployed_spans : pandas.DataFrame
+        The parts of files that were recorded in the water, each with its `file_id` and `timeline`.
+        `start_s` and `end_s` count from the file's start, and `from_s` and `to_s` from 1970.
+    timelines : pandas.DataFrame
+        A row for each recorder at each site, with times as numbers and the index of `recorders`.
+    copies : tuple of str
+        Notes on the exact copies and exported clips that were passed over.
     """
 
     files: pd.DataFrame
@@ -41,8 +56,8 @@ class Survey:
     recordings: dict[int, Recording]
     keys: dict[int, str]
     deployed_spans: pd.DataFrame
-    tracks: pd.DataFrame
-    repeats: tuple[str, ...] = ()
+    timelines: pd.DataFrame
+    copies: tuple[str, ...] = ()
 
 
 def survey_recordings(
@@ -54,12 +69,12 @@ def survey_recordings(
     workers: int | None = None,
 ) -> Survey:
     """Recorders, dates, duty cycles, gaps, overlaps, sample rates and bad files."""
-    files, repeats = find_originals(paths)
-    with WorkerPool(files, workers=workers) as pool:
+    files, copies = find_originals(paths)
+    with WorkerPool(files, workers=workers, preload=[Header.__module__]) as pool:
         survey = survey_files(
             files, pool, deployments=deployments, timezone=timezone, time_format=time_format
         )
-    return replace(survey, repeats=tuple(repeats))
+    return replace(survey, copies=tuple(copies))
 
 
 def survey_files(
@@ -83,7 +98,7 @@ def survey_files(
         if header.recording
     }
     deployed_spans = list_deployed_spans(deployed)
-    table = _list_files(files, paths, headers, deployed, sites)
+    table = list_files(files, paths, headers, deployed, sites)
     if sites.matches_nothing:
         raise StenellaError(
             f"{deployments}: no row's path leads to these recordings; "
@@ -91,62 +106,21 @@ def survey_files(
         )
     firsts = deployed_spans.sort_values("start_s").drop_duplicates("file_id").set_index("file_id")
     table.loc[firsts.index, ["site", "recorder"]] = firsts[["site", "recorder"]]
-    tracks = list_tracks(deployed_spans)
-    gaps = list_gaps(deployed_spans, tracks, table["file"])
+    timelines = list_timelines(deployed_spans)
+    gaps = list_gaps(deployed_spans, timelines, table["file"])
     return Survey(
         table,
-        describe_tracks(deployed_spans, tracks, gaps),
+        describe_timelines(deployed_spans, timelines, gaps),
         gaps,
         _notes(deployed_spans, gaps, deployed, sites),
-        {file_id: item.recording for file_id, item in deployed.items()},
-        _keys(table["path"], headers),
+        {file_id: each.recording for file_id, each in deployed.items()},
+        _score_keys(table["path"], headers),
         deployed_spans,
-        tracks,
+        timelines,
     )
 
 
-def _list_files(
-    files: Sequence[Path],
-    paths: list[Path],
-    headers: list[Header],
-    deployed: dict[int, DeployedRecording],
-    sites: Sites,
-) -> pd.DataFrame:
-    rows, times = [], []
-    for file_id, (file, path, header) in enumerate(zip(files, paths, headers, strict=True)):
-        item = deployed.get(file_id)
-        site = (
-            item.deployed_spans[0].deployment.site
-            if item and item.deployed_spans
-            else sites.site_of(path)
-        )
-        row = {"file": file, "site": site, "path": path}
-        row |= _describe(item) if item else {"status": "failed", "message": header.problem}
-        rows.append(row | {"fingerprint": header.fingerprint})
-        times.append(item.recording.start_time if item else None)
-    columns = ["file", "site", "recorder", "status", "start_time", "time_source", "duration_s"]
-    columns += ["sample_rate", "channels", "message", "path", "fingerprint"]
-    table = escaped_table(rows, columns).rename_axis("file_id")
-    table["start_time"] = to_text(np.array([*map(to_seconds, times)]), [*map(clock_of, times)])
-    table = table.astype({"sample_rate": "Int64", "channels": "Int64", "recorder": "string"})
-    return table.assign(time_source=table["time_source"].astype("string").fillna("none"))
-
-
-def _describe(item: DeployedRecording) -> dict:
-    recording = item.recording
-    remarks = filter(None, (recording.damage, recording.time_note, item.note))
-    return {
-        "recorder": recording.recorder,
-        "status": "partial" if recording.damage else "ok",
-        "time_source": recording.time_source,
-        "duration_s": recording.duration_s,
-        "sample_rate": recording.sample_rate,
-        "channels": recording.channels,
-        "message": "; ".join(remarks),
-    }
-
-
-def _keys(paths: pd.Series, headers: list[Header]) -> dict[int, str]:
+def _score_keys(paths: pd.Series, headers: list[Header]) -> dict[int, str]:
     keys = {
         file_id: f"{header.fingerprint} {header.modified_ns}"
         for file_id, header in enumerate(headers)
@@ -170,9 +144,9 @@ def _notes(
     counts = {
         "Files with no start time, so offsets only (see `time_format`)": (clocks == NO_CLOCK).sum(),
         "Files whose clock has no known zone (see `timezone`)": (clocks == LOCAL_CLOCK).sum(),
-        f"Files {UNLISTED}": sum(item.note == UNLISTED for item in deployed.values()),
+        f"Files {UNLISTED}": sum(each.note == UNLISTED for each in deployed.values()),
         "Files recorded out of the water": sum(
-            not item.deployed_spans for item in deployed.values()
+            not each.deployed_spans for each in deployed.values()
         ),
         "Overlaps between files, which count once": (gaps["kind"] == "overlap").sum(),
     }

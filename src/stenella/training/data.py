@@ -7,10 +7,10 @@ from stenella._typing import PathLike
 from stenella.audio import Reader, Recording, find_recordings, open_recording
 from stenella.audio.audio_hash import fingerprint
 from stenella.errors import StenellaError
+from stenella.escaping import escape, escaped_table
 from stenella.labels import Dataset
 from stenella.labels.groups import default_groups
 from stenella.schema import ANNOTATIONS
-from stenella.text import printable
 from stenella.vocabulary import BACKGROUND
 
 _PROBE_FRAMES = 1 << 13
@@ -58,16 +58,16 @@ def background_in(folder: PathLike, failures: list[tuple[str, str]]) -> pd.DataF
     recordings = {}
     for path in find_recordings([folder]):
         try:
-            recordings[printable(path.resolve())] = open_recording(path.resolve())
+            recordings[escape(path.resolve())] = open_recording(path.resolve())
         except StenellaError as error:
-            failures.append((printable(path), printable(str(error))))
+            failures.append((str(path), str(error)))
     if not recordings:
         raise StenellaError(failures[-1][1])
     groups, _ = default_groups(dict.fromkeys(recordings, BACKGROUND), recordings, by_file=False)
     rows = [
         {
             "path": path,
-            "file": printable(recording.path.name),
+            "file": recording.path.name,
             "channel": channel + 1,
             "end_s": recording.duration_s,
             "group": groups[path],
@@ -77,7 +77,7 @@ def background_in(folder: PathLike, failures: list[tuple[str, str]]) -> pd.DataF
         for path, recording in recordings.items()
         for channel in range(recording.channels)
     ]
-    table = pd.DataFrame(rows).assign(
+    table = escaped_table(rows).assign(
         start_s=0.0, whole_file=True, label=BACKGROUND, call_type="", date="", implied=True
     )
     # Hours of background are sampled, as implied background is, but a short clip counts as well.

@@ -13,7 +13,6 @@ from stenella.reviewing.session import ReviewSession
 from stenella.scanning import ScanResult
 from stenella.scanning.windows import indexed
 from stenella.survey.times import parse_times
-from stenella.text import printable
 from stenella.web.excerpts import MOST_SAMPLES
 
 Record = dict[str, Any]
@@ -47,7 +46,7 @@ def overview(session: ReviewSession) -> Record:
         score=scores.reindex(encounters["encounter"]).to_numpy(),
     )
     return {
-        "name": printable(scan.folder.resolve().name),
+        "name": scan.folder.resolve().name,
         "model": model["name"],
         "threshold": scan.summary["detectors"][0]["threshold"],
         "reviewer": session.reviewer,

@@ -13,7 +13,7 @@ from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.middleware import Middleware
 from starlette.requests import Request
-from starlette.responses import JSONResponse, Response
+from starlette.responses import Response
 from starlette.routing import Route
 
 from stenella.errors import StenellaError
@@ -21,12 +21,12 @@ from stenella.features import Settings
 from stenella.formats.verdicts import ENCOUNTER
 from stenella.reviewing.accuracy import measure_accuracy
 from stenella.scanning.locator import MovedError
-from stenella.text import printable
 from stenella.web import responses as answers
 from stenella.web.excerpts import Playback, View, picture, playable
 from stenella.web.guard import Guard
 from stenella.web.search import Query
 from stenella.web.state import RescannedError, ServerState
+from stenella.writing import to_json
 
 # Named here, since some Windows registries call JavaScript plain text.
 _MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
@@ -84,19 +84,23 @@ async def _answer(
         given = json.loads(await request.body()) if request.method == "POST" else query
         arguments = record.model_validate(given)
     except ValueError as error:
-        return JSONResponse({"error": _first_fault(error)}, 400)
+        return _json({"error": _first_fault(error)}, 400)
     try:
         answer = await run_in_threadpool(work, state, edition, arguments)
     except (StenellaError, OSError) as error:
-        return JSONResponse({"error": printable(str(error))}, _STATUS.get(type(error), 400))
-    return answer if isinstance(answer, Response) else JSONResponse(answer)
+        return _json({"error": str(error)}, _STATUS.get(type(error), 400))
+    return answer if isinstance(answer, Response) else _json(answer)
+
+
+def _json(record: object, status: int = 200) -> Response:
+    return Response(to_json(record), status, media_type="application/json")
 
 
 def _first_fault(error: ValueError) -> str:
     if not isinstance(error, ValidationError):
         return "The request is not JSON"
     first = error.errors()[0]
-    return printable(": ".join(map(str, [*first["loc"][:1], first["msg"]])))
+    return ": ".join(map(str, [*first["loc"][:1], first["msg"]]))
 
 
 def _scan(state: ServerState, _: str, __: _Nothing) -> answers.Record:
@@ -141,7 +145,7 @@ def _verdict(state: ServerState, edition: str, said: _Verdict) -> answers.Record
     species = judge(said.number, said.verdict, said.species)
     if said.subject == ENCOUNTER:
         state.publisher.notify()
-    return {"species": species, "behind": printable(state.publisher.problem)}
+    return {"species": species, "behind": state.publisher.problem}
 
 
 def _undo(state: ServerState, edition: str, asked: _Subject) -> answers.Record:

@@ -10,9 +10,10 @@ import pandas as pd
 from astral import Observer, sun
 
 from stenella._typing import Floats
+from stenella.analysis.bins import bin_starts, parse_bin
 from stenella.audio import parse_zone
 from stenella.scanning import ScanResult
-from stenella.survey.times import bin_starts, parse_bin, parse_times
+from stenella.survey.times import parse_times
 
 DAY_S = 86_400
 _SLOT_S = 900  # every zone lies a whole number of these from UTC
