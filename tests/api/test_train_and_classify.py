@@ -142,8 +142,8 @@ def test_a_baleen_model_needs_no_background_and_no_dolphin_detector(moans):
 def test_training_gives_the_same_model_on_any_number_of_workers(moans, tmp_path):
     recipe = changed(stenella.load_recipe(), {"first_stage": "none", "augment.noise_copies": 1})
     for workers in (1, 3):
-        stenella.train(moans, tmp_path / str(workers), recipe=recipe, workers=workers)
-    assert (tmp_path / "1").read_bytes() == (tmp_path / "3").read_bytes()
+        stenella.train(moans, tmp_path / str(workers) / "m", recipe=recipe, workers=workers)
+    assert (tmp_path / "1" / "m").read_bytes() == (tmp_path / "3" / "m").read_bytes()
 
 
 def test_calibration_tones_seldom_fool_a_trained_model(model_file):

@@ -57,7 +57,7 @@ def test_windows_with_two_species_teach_presence_only():
 
 def test_species_on_different_channels_do_not_share_a_window():
     table = annotations(("orca", 10.0, 10.5), ("beluga", 10.0, 10.5), channel=[1, 2])
-    assert not windows_of(table, FrontEnd())["shared"].any()
+    assert not windows_of(table, FrontEnd())["other_labels"].map(len).any()
 
 
 def test_noise_copies_move_a_call_about_but_keep_it_whole():

@@ -22,6 +22,7 @@ from stenella.progress import Progress, log, reporting_to, track
 
 MAX_CLIP_SAMPLES = 1 << 26  # of all channels together: 23 minutes of one channel at 48 kHz
 _COLUMNS = ["file", "label", "top_label", "score", "presence", "call_type", "channel", "message"]
+_COLUMNS += ["species"]
 
 
 def classify(
@@ -54,8 +55,9 @@ def classify(
     Returns
     -------
     pandas.DataFrame
-        A row for each clip: `file, label, top_label, score, presence, call_type, channel, message`.
-        A file that cannot be read has a `message` and no label.
+        A row for each clip: `file, label, top_label, score, presence, call_type, channel, message,
+        species`. `label` is the strongest label, and `species` has all that are present, joined by
+        " + ". A file that cannot be read has a `message` and no label.
 
     Raises
     ------
@@ -146,4 +148,6 @@ def _table(results: Mapping[str, _ClipScores | AudioError], model: Model) -> pd.
 def _is_classification(path: Path) -> bool:
     """Whether `path` is an earlier output with no columns of the user's own added."""
     with path.open("rb") as file:
-        return file.readline(200).strip() == ",".join(_COLUMNS).encode()
+        header = file.readline(200).strip()
+    # Version 0.1.0 wrote no `species`.
+    return header in (",".join(names).encode() for names in (_COLUMNS, _COLUMNS[:-1]))

@@ -39,7 +39,9 @@ def score(
     Returns
     -------
     pandas.DataFrame
-        A row for each window: `start_s, end_s, label, top_label, score, presence, call_type`.
+        A row for each window: `start_s, end_s, label, top_label, score, presence, call_type,
+        species`. `label` is the strongest label, and `species` has all that are present, joined by
+        " + ".
     """
     audio = zero_invalid(np.array(samples, np.float32, ndmin=1))
     if audio.ndim != 1 or not audio.size:

@@ -38,7 +38,9 @@ def train(
     with EmbeddingCache(workers=workers, output=output) as bench:
         model = fit(plan(with_background(annotations, inputs.background), recipe), bench)
         left_out = tuple(Path(file).name for file, _ in inputs.failures)
-        model = replace(model, card=model.card.model_copy(update={"left_out": left_out}))
+        name = Path(output).stem if output is not None and recipe.name == "default" else recipe.name
+        card = model.card.model_copy(update={"name": name, "left_out": left_out})
+        model = replace(model, card=card)
         if output is not None:
             save_model(model, output)
     return model

@@ -1,8 +1,8 @@
 """What a model says about itself: its labels, thresholds and origin."""
 
-from typing import Any
+from typing import Any, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from stenella.features import Settings
 
@@ -54,3 +54,11 @@ class Card(Settings):
     left_out: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     stenella_version: str = ""
+    pair_thresholds: tuple[tuple[float, ...], ...] = ()
+
+    @model_validator(mode="after")
+    def _check_pairs(self) -> Self:
+        sizes = {len(self.pair_thresholds), *map(len, self.pair_thresholds)}
+        if self.pair_thresholds and sizes != {len(self.labels)}:
+            raise ValueError("pair_thresholds needs a row and a column for each label")
+        return self

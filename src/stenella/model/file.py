@@ -22,10 +22,10 @@ from stenella.model.model import Model
 from stenella.model.stage import Stage
 from stenella.writing import replacing
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_MODEL_BYTES = 2 << 30
 _INDEX = "model.json"
-_HEADS = ("presence", "label", "call_type")
+_HEADS = ("presence", "label", "call_type", "label_presence")
 
 
 def save_model(model: Model, path: PathLike) -> None:
@@ -106,7 +106,10 @@ def _members(model: Model) -> dict[str, bytes]:
             "output": stage.output,
             "heads": {name: kinds[type(head)] for name, head in heads.items()},
         }
-    index = {"format_version": FORMAT_VERSION, "card": model.card.model_dump(), "stages": stages}
+    # Scans are keyed by the digest of these bytes, so a model that format 1 can hold stays in it.
+    version, left_out = (2, set()) if model.multi_label else (1, {"pair_thresholds"})
+    card = model.card.model_dump(exclude=left_out)
+    index = {"format_version": version, "card": card, "stages": stages}
     return {_INDEX: json.dumps(index, indent=2).encode(), **members}
 
 
@@ -142,3 +145,5 @@ def _try_out(model: Model) -> None:
     scores = model.score(Sound(noise, front_end.windows.sample_rate), np.zeros(1), name_all=True)
     if not all(np.isfinite(part).all() for part in vars(scores).values()):
         raise ValueError("the model's scores are not numbers")
+    if scores.label_presence.shape[1] != len(model.card.pair_thresholds):
+        raise ValueError("the card's pair_thresholds do not fit the model's heads")

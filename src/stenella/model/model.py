@@ -32,7 +32,7 @@ class Model:
     @property
     def multi_label(self) -> bool:
         """Whether each label has its own score, so that several can be present in one window."""
-        return False
+        return self.main.label_presence is not None
 
     @property
     def front_end(self) -> FrontEnd:
@@ -61,6 +61,7 @@ class Model:
             np.zeros(count, np.float32),
             np.zeros((count, len(self.card.labels)), np.float32),
             np.zeros((count, len(self.card.call_types)), np.float32),
+            np.zeros((count, len(self.card.labels) * self.multi_label), np.float32),
         )
         gated = self.gate.embed(sound, starts_s) if self.gate and count else None
         heard = np.ones(count, bool)
@@ -69,9 +70,8 @@ class Model:
         if heard.any():
             embeddings = self.main.embed(sound, starts_s[heard])
             found = self.score_embeddings(embeddings, None if gated is None else gated[heard])
-            scores.presence[heard] = found.presence
-            scores.labels[heard] = found.labels
-            scores.call_types[heard] = found.call_types
+            for name, values in vars(found).items():
+                getattr(scores, name)[heard] = values
         return scores
 
     def score_embeddings(self, embeddings: Floats, gated: Floats | None = None) -> Scores:
@@ -87,10 +87,14 @@ class Model:
             presence = np.where(passing >= self.card.gate_threshold, presence, np.float32(0))
             if self.gate.call_type and not self.main.call_type:
                 call_types = _shares(self.gate.call_type, gated)
-        if not self.main.label:
-            return Scores(presence, np.ones((count, labels), np.float32), call_types)
-        # A label head may have one more output, for sounds unlike any label.
-        return Scores(presence, _shares(self.main.label, embeddings)[:, :labels], call_types)
+        shares = np.ones((count, labels), np.float32)
+        if self.main.label:
+            # A label head may have one more output, for sounds unlike any label.
+            shares = _shares(self.main.label, embeddings)[:, :labels]
+        if not self.main.label_presence:
+            return Scores(presence, shares, call_types)
+        own = expit(self.main.label_presence(embeddings)).astype(np.float32)
+        return Scores(presence, shares, call_types, own)
 
     def _gate_presence(self, gated: Floats) -> Floats:
         assert self.gate is not None and self.gate.presence is not None

@@ -22,7 +22,8 @@ class Stage:
 
     `presence` gives a logit for each kind of evidence, of which the strongest counts. `label` and
     `call_type` give one for each of the model's labels and call types. `output` names the
-    network's embedding, if that is not its first output.
+    network's embedding, if that is not its first output. `label_presence` gives each label a logit
+    of its own, where those of `label` compete in a softmax.
     """
 
     front_end: FrontEnd
@@ -31,6 +32,7 @@ class Stage:
     label: LinearHead | None = None
     call_type: LinearHead | None = None
     output: str = ""
+    label_presence: LinearHead | None = None
 
     def embed(self, sound: Sound, starts_s: Floats) -> Floats:
         """The embeddings of one or more windows of `sound`, (windows, numbers)."""

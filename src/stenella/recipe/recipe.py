@@ -76,6 +76,7 @@ class Head(Settings):
     svm_gamma: tuple[PositiveFloat, ...] = Field((0.03, 0.1, 0.3, 1.0, 3.0), min_length=1)
     svm_search: Literal["groups", "windows"] = "groups"
     penalty: float = Field(0.00125, gt=0)
+    multi_label: bool = False
 
 
 class Training(Settings):

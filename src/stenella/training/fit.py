@@ -11,10 +11,12 @@ from stenella.training.adapt import adapted
 from stenella.training.call_bands import labels_with_bands
 from stenella.training.card import write_card
 from stenella.training.embedding_cache import EmbeddingCache
+from stenella.training.examples.overlaps import plan_overlaps
 from stenella.training.examples.plan import plan_lessons
 from stenella.training.examples.windows import windows_of
 from stenella.training.gate import Gate, choose_gate
 from stenella.training.heads.cross_fit import inner_folds
+from stenella.training.heads.multi_label import fit_multi_label
 from stenella.training.heads.naming import Naming, fit_naming, naming_against_background
 from stenella.training.heads.presence import fit_against_background, presence_of
 from stenella.training.stages import make_stages
@@ -73,6 +75,13 @@ def fit(training_set: TrainingSet, bench: EmbeddingCache) -> Model:
         gate=gate,
         by_group=by_group,
     )
+    if recipe.head.multi_label and len(names) > 1:
+        overlaps = plan_overlaps(lessons, recipe)
+        mixed = bench.embed(main, overlaps["view"].tolist())
+        multi = fit_multi_label(embeddings, lessons, mixed, overlaps, names, recipe)
+        main = replace(main, label_presence=multi.head)
+        thresholds = tuple(map(tuple, multi.pair_thresholds.round(4).tolist()))
+        card = card.model_copy(update={"pair_thresholds": thresholds})
     call_types = sorted(set(lessons.loc[lessons["names"], "call_type"]) - {""})
     if len(call_types) > 1:
         typing = fit_naming(embeddings, lessons, "call_type", call_types, recipe)

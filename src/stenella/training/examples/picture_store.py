@@ -26,7 +26,8 @@ class PictureStore:
 
     def file(self, view: View, front_end: FrontEnd) -> Path:
         """The file of the view's picture, which is drawn if it is not there yet."""
-        stats = [part.recording.path.stat() for part in (view.excerpt, view.noise) if part]
+        parts = (view.excerpt, view.noise, view.overlap)
+        stats = [part.recording.path.stat() for part in parts if part]
         made_of = [_VERSION, front_end, view, [(stat.st_size, stat.st_mtime_ns) for stat in stats]]
         name = hashlib.sha256(repr(made_of).encode()).hexdigest()[:32]
         path = self.folder / name[:2] / f"{name}.npy"

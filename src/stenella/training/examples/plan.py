@@ -15,7 +15,7 @@ _SIMULATED_WINDOWS = 1_200
 _SMEARED_WINDOWS = 400
 _SIMULATED_GROUPS = 10
 _FIRST_MIXED_COPY = 100  # past any noise copy
-_KEPT = ["annotation", "label", "call_type", "group", "shared"]
+_KEPT = ["annotation", "label", "call_type", "group", "other_labels", "key"]
 
 
 def plan_lessons(windows: pd.DataFrame, recipe: Recipe) -> pd.DataFrame:
@@ -45,7 +45,7 @@ def plan_lessons(windows: pd.DataFrame, recipe: Recipe) -> pd.DataFrame:
         parts.append(_smeared(calls))
     lessons = pd.concat([*parts, _simulated(chosen, recipe)], ignore_index=True)
     asked = ~lessons["copy"].between(recipe.augment.noise_copies + 1, _FIRST_MIXED_COPY - 1)
-    names = asked & (lessons["label"] != BACKGROUND) & ~lessons.pop("shared")
+    names = asked & (lessons["label"] != BACKGROUND) & (lessons["other_labels"].map(len) == 0)
     return lessons.assign(
         names=names, view=degraded(lessons["view"], recipe.augment.gaussian_sigma)
     )
@@ -163,7 +163,8 @@ def _simulated(windows: pd.DataFrame, recipe: Recipe) -> pd.DataFrame:
         group=[f"simulated {number % _SIMULATED_GROUPS}" for number in numbers],
         label=BACKGROUND,
         call_type="",
-        shared=False,
+        other_labels=[()] * count,
+        key=np.uint64(0),
         simulated=True,
         copy=0,
     )

@@ -17,6 +17,7 @@ from stenella._typing import Floats
 from stenella.audio import Recording, Sound, margin_s, read_sound
 from stenella.features import FrontEnd
 from stenella.simulation import calibration_tones, mix, rough_sea
+from stenella.training.examples.overlay import overlaid
 
 _WHOLE_FILE_FRAMES = 1 << 22  # shorter files are decoded once and kept while their views render
 _TONES_CHANCE = 0.05  # they open every file of some recorders, so one mistake would be many
@@ -56,6 +57,8 @@ class View:
     sigma: float = 0.0
     level: float = 1.0
     smeared: bool = False
+    overlap: Excerpt | None = None
+    overlap_db: float = 0.0
 
 
 def excerpts_of(windows: pd.DataFrame) -> list[Excerpt]:
@@ -82,6 +85,14 @@ def view_features(view: View, front_end: FrontEnd) -> Floats:
         if view.snr_db is None and not (view.noise_share or view.sigma):
             rate = front_end.working_rate(source_rate)
         samples = _filled(view.excerpt, rate, front_end.windows.length_s)
+    if view.overlap:
+        length_s = front_end.windows.length_s
+        first, second = (
+            front_end.pad(part, round(length_s * rate))[: round(length_s * rate)]
+            for part in (samples, _filled(view.overlap, rate, length_s))
+        )
+        bandwidth = view.overlap.recording.sample_rate / rate
+        samples = overlaid(first, second, gain_db=view.overlap_db, bandwidth=bandwidth)
     if view.smeared:
         samples = _smeared(samples, rng)
     if view.sigma:

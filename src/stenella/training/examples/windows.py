@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from stenella._typing import Bools, Floats, Ints
+from stenella._typing import Floats, Ints
 from stenella.features import FrontEnd
 from stenella.vocabulary import BACKGROUND
 
@@ -14,19 +14,19 @@ def windows_of(annotations: pd.DataFrame, front_end: FrontEnd) -> pd.DataFrame:
     """One row for each window: its annotation's columns, with the window's `start_s` and `end_s`.
 
     `annotation` is the row's index in `annotations`. The window could move by `slack_s` either way
-    and still hold its call. `shared` marks a window that holds two species, and `key` is a stable
-    random number.
+    and still hold its call. `other_labels` are the other species that call in the window, and
+    `key` is a stable random number.
     """
     length_s = front_end.windows.length_s
     spans = [_spans(row, front_end) for row in annotations.itertuples()]
     windows = annotations.iloc[np.repeat(np.arange(len(spans)), [len(span) for span in spans])]
     start_s, end_s, slack_s = np.concatenate([*spans, np.empty((0, 3))]).T
     windows = windows.reset_index(names="annotation").assign(start_s=start_s, end_s=end_s)
-    shared = _meets_other_species(windows, annotations, 0)
-    crowded = _meets_other_species(windows, annotations, length_s / 2)
+    others = _other_labels(windows, annotations, 0)
+    crowded = _other_labels(windows, annotations, length_s / 2).astype(bool)
     keys = pd.util.hash_pandas_object(windows[["file", "channel", "start_s"]], index=False)
-    windows = windows.assign(slack_s=np.where(crowded, 0, slack_s), shared=shared, key=keys)
-    return windows[~(shared & (windows["label"] == BACKGROUND))].reset_index(drop=True)
+    windows = windows.assign(slack_s=np.where(crowded, 0, slack_s), other_labels=others, key=keys)
+    return windows[~(others.astype(bool) & (windows["label"] == BACKGROUND))].reset_index(drop=True)
 
 
 def spread(count: int, most: int) -> Ints:
@@ -51,9 +51,9 @@ def _spans(row: pd.Series, front_end: FrontEnd) -> Floats:
     return np.array([[start_s, end_s, max(0, slack_s)]])
 
 
-def _meets_other_species(windows: pd.DataFrame, annotations: pd.DataFrame, reach_s: float) -> Bools:
-    """Whether a call of a label other than the window's own comes within `reach_s` of it."""
-    met = np.zeros(len(windows), bool)
+def _other_labels(windows: pd.DataFrame, annotations: pd.DataFrame, reach_s: float) -> pd.Series:
+    """For each window, a tuple of the labels other than its own that call within `reach_s`."""
+    others: list[tuple[str, ...]] = [()] * len(windows)
     place = ["path", "channel"]
     several = annotations.groupby(place)["label"].transform("nunique") > 1
     calls = annotations[several & (annotations["label"] != BACKGROUND)].sort_values("start_s")
@@ -63,5 +63,6 @@ def _meets_other_species(windows: pd.DataFrame, annotations: pd.DataFrame, reach
         here = windows.iloc[rows]
         begun = np.searchsorted(ones["start_s"], here["end_s"] + reach_s)
         latest_end_s = np.append(-np.inf, ones["end_s"].cummax())[begun]
-        met[rows] |= ((latest_end_s > here["start_s"] - reach_s) & (here["label"] != label)).values
-    return met
+        for row in rows[(latest_end_s > here["start_s"] - reach_s) & (here["label"] != label)]:
+            others[row] += (label,)
+    return pd.Series(others, windows.index, object)

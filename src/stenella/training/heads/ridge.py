@@ -5,7 +5,7 @@ import pandas as pd
 import scipy.linalg
 import scipy.sparse
 
-from stenella._typing import Floats, Ints
+from stenella._typing import Bools, Floats, Ints
 from stenella.model.heads import DirectionHead, directions
 
 _EXAGGERATION = 2.0
@@ -20,9 +20,7 @@ def fit_ridge(
     exaggerated, which steers the head away from whatever noise can change.
     """
     centre = weights @ embeddings
-    # The small term keeps a number that hardly varies in training from ruling in the field.
-    deviation = embeddings.std(axis=0)
-    scale = deviation + 0.02 * deviation.mean() + 1e-12
+    scale = standard_scale(embeddings)
     points = directions(embeddings, centre, scale)
     middle = weights @ points
     points -= middle
@@ -30,15 +28,28 @@ def fit_ridge(
     points -= means
     points *= _EXAGGERATION
     points += means
+    slopes, prior = solve_ridge(points, np.eye(count, dtype=bool)[classes], weights, penalty)
+    return DirectionHead(slopes, prior - middle @ slopes, centre, scale)
+
+
+def standard_scale(embeddings: Floats) -> Floats:
+    """What to divide each column by: its standard deviation, and a little more."""
+    deviation = embeddings.std(axis=0)
+    # Otherwise a column that hardly varies in training could dominate on other recordings.
+    return deviation + 0.02 * deviation.mean() + 1e-12
+
+
+def solve_ridge(
+    points: Floats, targets: Bools, weights: Floats, penalty: float
+) -> tuple[Floats, Floats]:
+    """The slopes and the intercept, for centred `points`, which this overwrites."""
     roots = np.sqrt(weights)[:, None]
     points *= roots
-    targets = np.eye(count, dtype=np.float32)[classes]
     prior = weights @ targets
     gram = points.T @ points
     gram[np.diag_indices_from(gram)] += penalty
     factor = scipy.linalg.cho_factor(gram, overwrite_a=True, check_finite=False)
-    slopes = scipy.linalg.cho_solve(factor, points.T @ ((targets - prior) * roots))
-    return DirectionHead(slopes, prior - middle @ slopes, centre, scale)
+    return scipy.linalg.cho_solve(factor, points.T @ ((targets - prior) * roots)), prior
 
 
 def _window_means(points: Floats, windows: Ints) -> Floats:
