@@ -6,14 +6,17 @@ import soundfile
 from PIL import Image
 
 from stenella.audio import open_recording
-from stenella.report.thumbnails import thumbnail, thumbnail_if_at_hand
+from stenella.report.thumbnails import thumbnail, thumbnail_if_readable
 
 
 def pixels(picture):
     return np.asarray(Image.open(io.BytesIO(picture.jpeg)), float)
 
 
-@pytest.mark.parametrize(("rate", "tone_hz", "high_hz"), [(96_000, 6_000, 24_000), (600, 75, 1e9)])
+@pytest.mark.parametrize(
+    ("rate", "tone_hz", "high_hz"),
+    [(96_000, 6_000, 24_000), (96_000, 30, 120), (44_100, 30, 120), (600, 75, 1e9)],
+)
 def test_a_tone_is_drawn_at_its_frequency_and_time_from_its_own_channel(
     tmp_path, rate, tone_hz, high_hz
 ):
@@ -40,4 +43,15 @@ def test_silence_of_any_length_is_white(tmp_path, frames):
 def test_audio_that_is_not_there_has_no_picture(tmp_path, name, start_s):
     soundfile.write(tmp_path / "short.wav", np.zeros(8_000), 8_000)
     span = {"start_s": start_s, "end_s": start_s + 2, "channel": 1, "high_hz": 4_000}
-    assert thumbnail_if_at_hand(tmp_path / name, **span) is None
+    assert thumbnail_if_readable(tmp_path / name, **span) is None
+
+
+def test_a_loud_sound_above_a_low_band_leaves_no_alias_in_it(tmp_path):
+    rate = 96_000
+    times_s = np.arange(10 * rate) / rate
+    sound = np.random.default_rng(0).normal(0, 0.003, len(times_s))
+    for hz in (1_450, 11_950):  # each would fold to 50 Hz at one of the steps
+        sound += 0.4 * np.sin(2 * np.pi * hz * times_s)
+    soundfile.write(tmp_path / "a.wav", sound, rate)
+    picture = thumbnail(open_recording(tmp_path / "a.wav"), start_s=0, end_s=10, high_hz=120)
+    assert pixels(picture).mean(axis=1).min() > 220

@@ -4,6 +4,7 @@ A step divides the rate by up to 8 with a short filter, which keeps only the low
 band clean. That is several times quicker than full resampling, which is left for the last step.
 """
 
+import math
 from functools import cache
 
 import numpy as np
@@ -12,6 +13,7 @@ from numpy.lib.stride_tricks import as_strided, sliding_window_view
 from stenella._typing import Floats
 from stenella.audio.quality import zero_invalid
 from stenella.audio.reader import Reader
+from stenella.audio.sound import Sound
 
 STEP_MARGIN_S = 1  # each step reads this much of the rate above on each side
 _MAX_FACTOR = 8
@@ -27,6 +29,14 @@ def step_rates(sample_rate: int, wanted_rate: int) -> list[int]:
     while (lower := _step_below(rates[-1])) and lower >= _OVERSAMPLING * wanted_rate:
         rates.append(lower)
     return rates
+
+
+def step_down(sound: Sound, wanted_rate: int) -> Sound:
+    """A sound in memory at the last of its `step_rates`. Its ends are mirrored for the filters."""
+    for rate in step_rates(sound.sample_rate, wanted_rate)[1:]:
+        samples = _decimate(sound.samples, sound.sample_rate, rate, 0, math.ceil(sound.duration_s))
+        sound = Sound(samples, rate, round(sound.first * rate / sound.sample_rate))
+    return sound
 
 
 class StepDownReader:

@@ -13,7 +13,7 @@ from stenella.reviewing.session import ReviewSession
 from stenella.scanning import ScanResult
 from stenella.scanning.windows import indexed
 from stenella.survey.times import parse_times
-from stenella.web.excerpts import MOST_SAMPLES
+from stenella.web.excerpts import MAX_SAMPLES
 
 Record = dict[str, Any]
 _SHOWN = 4  # of the best windows, and of the most doubtful
@@ -51,7 +51,7 @@ def overview(session: ReviewSession) -> Record:
         "threshold": scan.summary["detectors"][0]["threshold"],
         "reviewer": session.reviewer,
         "species": session.species(),
-        "most_samples": MOST_SAMPLES,
+        "most_samples": MAX_SAMPLES,
         "lanes": _lanes(scan, origins_s),
         "encounters": _records(table.join(_encounter_verdicts(session))),
     }

@@ -22,7 +22,7 @@ from stenella.formats.verdicts import ENCOUNTER
 from stenella.reviewing.accuracy import measure_accuracy
 from stenella.scanning.locator import MovedError
 from stenella.web import responses as answers
-from stenella.web.excerpts import Playback, View, picture, playable
+from stenella.web.excerpts import PictureRequest, SoundRequest, to_jpeg, to_wav
 from stenella.web.guard import Guard
 from stenella.web.search import Query
 from stenella.web.state import RescannedError, ServerState
@@ -125,14 +125,14 @@ def _precision(state: ServerState, edition: str, wanted: _Precision) -> answers.
     return _accuracy(state, edition, _Nothing())
 
 
-def _picture(state: ServerState, edition: str, view: View) -> Response:
+def _picture(state: ServerState, edition: str, view: PictureRequest) -> Response:
     recording = state.session(edition).locator.open(view.file_id)
-    return Response(picture(recording, view), media_type="image/jpeg")
+    return Response(to_jpeg(recording, view), media_type="image/jpeg")
 
 
-def _sound(state: ServerState, edition: str, playback: Playback) -> Response:
+def _sound(state: ServerState, edition: str, playback: SoundRequest) -> Response:
     recording = state.session(edition).locator.open(playback.file_id)
-    return Response(playable(recording, playback), media_type="audio/wav")
+    return Response(to_wav(recording, playback), media_type="audio/wav")
 
 
 def _similar(state: ServerState, edition: str, place: Query) -> answers.Record:
@@ -167,8 +167,8 @@ _REQUESTS: dict[str, tuple[str, type[Settings], Callable[..., Any]]] = {
     "encounter": ("GET", _Number, _encounter),
     "sample": ("GET", _Nothing, _sample),
     "accuracy": ("GET", _Nothing, _accuracy),
-    "picture": ("GET", View, _picture),
-    "sound": ("GET", Playback, _sound),
+    "picture": ("GET", PictureRequest, _picture),
+    "sound": ("GET", SoundRequest, _sound),
     "similar": ("GET", Query, _similar),
     "verdict": ("POST", _Verdict, _verdict),
     "undo": ("POST", _Subject, _undo),

@@ -12,13 +12,13 @@ from stenella.scanning.locator import RecordingLocator
 from stenella.similarity.indexing import Indexer
 from stenella.similarity.matches import most_similar
 from stenella.web import responses as answers
-from stenella.web.excerpts import Place
+from stenella.web.excerpts import Excerpt
 
 _MATCHES = 24
 _PATIENCE_S = 10  # the thread may be waiting for another process to finish embedding
 
 
-class Query(Place):
+class Query(Excerpt):
     """A window, and an encounter to leave out: its own would crowd out all the others."""
 
     without: int = 0

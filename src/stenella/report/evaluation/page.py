@@ -13,7 +13,7 @@ from stenella.report.evaluation.labelling_advice import advice, learning_curve
 from stenella.report.methods import evaluation_methods
 from stenella.report.page import Page
 from stenella.report.text import describe_scan_scores, verdict
-from stenella.report.thumbnails import thumbnail_if_at_hand
+from stenella.report.thumbnails import thumbnail_if_readable
 
 _MISTAKES = 12
 _HEADROOM = 1.25  # of a label's band, in its pictures
@@ -68,7 +68,7 @@ def _pictured(clip: dict[str, Any], result: Evaluation) -> dict[str, Any]:
     window = own.sort_values(["agrees", "score"]).iloc[-1]
     bands = {label.name: label.high_hz for label in result.model.card.labels}
     tops_hz = [bands[name] for name in (clip["truth"], clip["top_label"]) if name in bands]
-    picture = thumbnail_if_at_hand(
+    picture = thumbnail_if_readable(
         result.annotations.at[clip["annotation"], "path"],
         start_s=window["start_s"],
         end_s=window["end_s"],

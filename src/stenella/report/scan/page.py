@@ -14,7 +14,7 @@ from stenella.report.methods import scan_methods
 from stenella.report.page import Page, compile_templates, remove_figures
 from stenella.report.scan.review_summary import accuracy_sentences, site_checks, standing
 from stenella.report.scan.site_series import SiteSeries, site_series
-from stenella.report.thumbnails import thumbnail_if_at_hand
+from stenella.report.thumbnails import thumbnail_if_readable
 from stenella.reviewing.accuracy import measure_accuracy
 from stenella.scanning import ScanResult
 from stenella.vocabulary import ANY, any_of
@@ -149,7 +149,7 @@ def _pictured(result: ScanResult, encounters: pd.DataFrame) -> list[dict[str, An
     for encounter in chosen.to_dict("records"):
         own = detections.iloc[np.flatnonzero(numbers == encounter["encounter"])]
         best = best_first(own, encounter["model_label"]).iloc[0]
-        picture = thumbnail_if_at_hand(
+        picture = thumbnail_if_readable(
             paths[best["file"]],
             start_s=best["start_s"],
             end_s=best["end_s"],
