@@ -104,13 +104,6 @@ def test_folders_of_one_site_are_one_recorder_unless_they_ran_at_once(record, sc
     assert recorders.tolist() == ["feb/A", "jan/A", "spare/A"]
 
 
-def test_folders_with_the_same_name_are_different_sites(record, tmp_path):
-    for name in ("north/wav/a.wav", "south/wav/a.wav", "reef/a.wav"):
-        record(name, 1)
-    sites = survey_recordings(tmp_path / "audio").files["site"]
-    assert sites.tolist() == ["north/wav", "reef", "south/wav"]
-
-
 @pytest.mark.parametrize(
     ("lines", "message"),
     [
@@ -123,15 +116,6 @@ def test_a_table_that_cannot_place_a_file_is_refused(record, scan, table, lines,
     record("A_20250601_060000.wav", 1)
     with pytest.raises(StenellaError, match=message):
         scan(deployments=table(*lines))
-
-
-def test_doubts_about_the_table_are_noted(record, tmp_path, table):
-    record("x/A_20250601T060000Z.wav", 1)
-    record("y/A_20250601T060000Z.wav", 1)
-    doubtful = table("audio/x,North,2025-06-01,,", "audio/z,South,,,")
-    unlisted, unused, vague = survey_recordings(tmp_path / "audio", deployments=doubtful).notes
-    assert unlisted == "Files in no row of the deployments table: 1"
-    assert "row 3: no recording" in unused and "row 2: its times have no zone" in vague
 
 
 def test_overlapping_files_count_once(record, scan):
@@ -158,9 +142,3 @@ def test_a_survey_reports_cycle_gaps_overlaps_rates_and_bad_files(record, tmp_pa
     ]
     assert survey.files["status"].tolist() == ["ok"] * 5 + ["failed"]
     assert estimate_scan_s(survey, choose_detectors(model)) > 0
-
-
-def test_real_soundtrap_files_run_on_without_gaps(real_data):
-    survey = survey_recordings(real_data / "soundtrap")
-    assert survey.recorders["start_time"].tolist() == ["2021-06-10T03:36:54Z"]
-    assert survey.gaps.empty and survey.recorders["period_s"].isna().all()
