@@ -77,12 +77,7 @@ def labelled(recordings: int) -> Callable[[Path], object]:
 
 def moans(folder: Path) -> None:
     """Write a label folder of low calls at 2 kHz."""
-    (folder / "whale").mkdir()
-    for number in range(40):
-        rng, track = np.random.default_rng([901, number]), np.zeros(8_000, np.float32)
-        sim.add_at(track, sim.moan(rng, 2_000, centre_hz=(150, 400), duration_s=(1, 2)), 2_000)
-        samples = sim.mix(track, sim.sea_noise(rng, 4, 2_000, interference=False), 6)
-        soundfile.write(folder / "whale" / f"{number}.wav", samples / 20, 2_000)
+    _write_moans(folder, rate=2_000, centre_hz=(150, 400), seconds=4)
 
 
 def in_bout(starts_s: Floats, ends_s: Floats) -> Bools:
@@ -94,3 +89,34 @@ def in_bout(starts_s: Floats, ends_s: Floats) -> Bools:
 def _minutes(count: int) -> Iterable[str]:
     stamps = np.datetime64("2025-01-01T00:00:00") + np.arange(count) * np.timedelta64(60, "s")
     return (str(stamp).replace("-", "").replace(":", "") for stamp in stamps)
+
+
+def low_moans(folder: Path) -> None:
+    """Write a label folder of calls so low that their model works at 250 Hz."""
+    _write_moans(folder, rate=250, centre_hz=(25, 45), seconds=12)
+
+
+def with_low_moans(write: Callable[[Path], None]) -> Callable[[Path], None]:
+    """What writes as `write` does, then adds five minutes of `low_moans` to the one file."""
+
+    def write_both(folder: Path) -> None:
+        write(folder)
+        with soundfile.SoundFile(next(folder.iterdir()), "r+") as file:
+            for number, start_s in enumerate(range(600, 900, 12)):
+                rng = np.random.default_rng([902, number])
+                call = sim.moan(rng, file.samplerate, centre_hz=(25, 45), duration_s=(1, 2))
+                file.seek(start_s * file.samplerate)
+                samples = file.read(len(call)) + 0.1 * call
+                file.seek(start_s * file.samplerate)
+                file.write(samples.clip(-1, 1))
+
+    return write_both
+
+
+def _write_moans(folder: Path, *, rate: int, centre_hz: tuple[int, int], seconds: int) -> None:
+    (folder / "whale").mkdir()
+    for number in range(40):
+        rng, track = np.random.default_rng([901, number]), np.zeros(seconds * rate, np.float32)
+        sim.add_at(track, sim.moan(rng, rate, centre_hz=centre_hz, duration_s=(1, 2)), rate)
+        samples = sim.mix(track, sim.sea_noise(rng, seconds, rate, interference=False), 6)
+        soundfile.write(folder / "whale" / f"{number}.wav", samples / 20, rate)

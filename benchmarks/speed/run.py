@@ -7,19 +7,14 @@ with OpenSoundscape, and DATA the folder of real recordings.
 """
 
 import argparse
-import shutil
 import subprocess
 import sys
-import time
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from dataclasses import replace
-from operator import itemgetter
 from pathlib import Path
 
 import inputs
 import pandas as pd
-import psutil
+from timing import fresh, median_of, timed, warm
 
 import stenella
 from stenella.audio import find_recordings, open_recording
@@ -28,7 +23,6 @@ from stenella.model import save_model
 HERE = Path(__file__).parent
 STENELLA = (sys.executable, "-m", "stenella")
 STUDY = "[protocol]\nfolds = 2\n[grid]\naugment.noise_copies = [1, 3]\n"
-_WAITER = ThreadPoolExecutor(1)
 SCANNED = {
     "sparse": inputs.recording(60),
     "throughout": inputs.recording(60, throughout=True),
@@ -59,40 +53,6 @@ def main() -> None:
         print(f"Detections kept by the first stage: {kept(work, folders['sparse'], models):.1%}")
     if "commands" in options.only:
         print(commands(work, tables, folders, models, options.data).round(2).to_string())
-
-
-def timed(*command: object) -> dict[str, float]:
-    """Wall time, and the peak memory of the command itself and of its largest worker."""
-    start, peak = time.perf_counter(), 0
-    process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL)
-    ended, worker = _WAITER.submit(process.wait), 0  # waiting with a timeout would poll, and lag
-    while True:
-        with suppress(psutil.Error):
-            own = psutil.Process(process.pid)
-            peak = max(peak, own.memory_info().rss)
-            worker = max([worker, *(child.memory_info().rss for child in own.children())])
-        with suppress(TimeoutError):
-            if status := ended.result(0.2):
-                raise SystemExit(f"{command} ended with status {status}")
-            return {
-                "seconds": time.perf_counter() - start,
-                "peak MB": peak / 1e6,
-                "worker MB": worker / 1e6,
-            }
-
-
-def median_of(runs: int, *command: object, clear: Path | None = None) -> dict[str, float]:
-    results = []
-    for _ in range(runs):
-        if clear:
-            fresh(clear)
-        results.append(timed(*command))
-    return sorted(results, key=itemgetter("seconds"))[runs // 2]
-
-
-def fresh(path: Path) -> Path:
-    shutil.rmtree(path, ignore_errors=True)
-    return path
 
 
 def make_models(work: Path, table: Path) -> dict[str, Path | str]:
@@ -180,14 +140,6 @@ def commands(
 def duration_s(folder: Path) -> float:
     recordings = map(open_recording, find_recordings(folder))
     return sum(recording.duration_s * recording.channels for recording in recordings)
-
-
-def warm(path: Path) -> None:
-    """Read the files once, so that every program finds them in the system's cache."""
-    for file in find_recordings(path):
-        with file.open("rb") as stream:
-            while stream.read(1 << 24):
-                pass
 
 
 if __name__ == "__main__":

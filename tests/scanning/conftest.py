@@ -9,10 +9,11 @@ import pytest
 import soundfile
 from onnx import TensorProto, helper
 
+from stenella.audio import Reader
 from stenella.features import FrontEnd, Picture, Windows
 from stenella.model import Card, Label, LinearHead, Model, Stage, save_model
 
-PITCH_HZ = {"low": 889, "high": 3111}
+PITCH_HZ = {"low": 889, "high": 3111, "whale": 41}
 
 
 def passing_on():
@@ -37,6 +38,20 @@ def model():
     )
     card = Card(name="beeps", labels=labels, call_types=("boop", "beep"))
     return Model(card, Stage(front_end, passing_on(), presence=head, label=head, call_type=head))
+
+
+@pytest.fixture(scope="session")
+def whale_model():
+    """A model that works at 250 Hz, in longer windows."""
+    front_end = FrontEnd(
+        windows=Windows(sample_rate=250, length_s=4, hop_s=2),
+        picture=Picture(n_fft=64, frame_hop=25, height=8, knee_hz=1e6),
+    )
+    weights = np.zeros((8, front_end.columns, 1), np.float32)
+    weights[5] = 80 / front_end.columns
+    head = LinearHead(weights.reshape(-1, 1), np.full(1, -9, np.float32))
+    label = Label(name="whale", low_hz=20, high_hz=60, min_sample_rate=120)
+    return Model(Card(name="whale", labels=(label,)), Stage(front_end, passing_on(), presence=head))
 
 
 @pytest.fixture(scope="session")
@@ -87,6 +102,19 @@ def scan(tmp_path, model):
         )
 
     return run
+
+
+@pytest.fixture
+def reads(monkeypatch):
+    """The names of the files whose audio has been read."""
+    names, read = set(), Reader.read
+
+    def watched(reader, *span):
+        names.add(reader.recording.path.name)
+        return read(reader, *span)
+
+    monkeypatch.setattr(Reader, "read", watched)
+    return names
 
 
 @pytest.fixture

@@ -11,23 +11,9 @@ import numpy as np
 import pytest
 
 from stenella import StenellaError
-from stenella.audio import Reader
 from stenella.scanning import load_scan
 from stenella.scanning.folder import opened
 from stenella.scanning.store import ScoreStore
-
-
-@pytest.fixture
-def reads(monkeypatch):
-    """The names of the files whose audio has been read."""
-    names, read = set(), Reader.read
-
-    def watched(reader, *span):
-        names.add(reader.recording.path.name)
-        return read(reader, *span)
-
-    monkeypatch.setattr(Reader, "read", watched)
-    return names
 
 
 @pytest.fixture
