@@ -8,7 +8,7 @@ import math
 from functools import cache
 
 import numpy as np
-from numpy.lib.stride_tricks import as_strided, sliding_window_view
+from numpy.lib.stride_tricks import as_strided
 
 from stenella._typing import Floats
 from stenella.audio.quality import zero_invalid
@@ -20,7 +20,6 @@ _MAX_FACTOR = 8
 _OVERSAMPLING = 3  # a step serves detectors of up to a third of its rate
 _TAPS = 12  # for each output sample's share of the input; with this window, aliases are 120 dB down
 _KAISER_BETA = 12.3
-_CHUNK_SAMPLES = 1 << 17  # stays in the CPU's cache
 
 
 def step_rates(sample_rate: int, wanted_rate: int) -> list[int]:
@@ -95,27 +94,24 @@ def _step_below(rate: int) -> int:
 def _decimate(samples: Floats, rate: int, new_rate: int, first: int, seconds: int) -> Floats:
     """Filter and thin `seconds` of `samples` from index `first` on. Missing margins are mirrored.
 
-    Each second is one matrix product of one shape, so its rounding is always the same.
+    Each second is one matrix product, which fits in the CPU's cache and always rounds alike.
     """
     factor = rate // new_rate
     count = min(seconds * new_rate, -((first - len(samples)) // factor))
     if count <= 0:
         return np.empty(0, np.float32)
     out = np.empty((-(-count // new_rate), new_rate), np.float32)
-    span, step = rate + (_TAPS - 1) * factor, max(1, _CHUNK_SAMPLES // rate)
-    for second in range(0, len(out), step):
-        rows = out[second : second + step]
+    products = np.empty((_TAPS, new_rate + _TAPS - 1), np.float32)
+    # Output n is the sum over k of products[k, n + k].
+    diagonals = as_strided(products, (_TAPS, new_rate), (sum(products.strides), products.itemsize))
+    for second, row in enumerate(out):
         start = first + second * rate - _TAPS * factor // 2
-        end = start + (len(rows) - 1) * rate + span
+        end = start + products.shape[1] * factor
         chunk = samples[max(0, start) : end]
         if len(chunk) < end - start:
             chunk = np.pad(chunk, (max(0, -start), max(0, end - len(samples))), "reflect")
-        frames = sliding_window_view(chunk, span)[::rate].reshape(len(rows), -1, factor)
-        products = _taps(factor) @ frames.transpose(0, 2, 1)
-        # Output n is the sum over k of products[k, n + k].
-        by_second, by_tap, by_sample = products.strides
-        strides = by_second, by_tap + by_sample, by_sample
-        as_strided(products, (len(rows), _TAPS, new_rate), strides).sum(axis=1, out=rows)
+        np.matmul(_taps(factor), chunk.reshape(-1, factor).T, out=products)
+        np.add.reduce(diagonals, out=row)
     return out.ravel()[:count]
 
 
