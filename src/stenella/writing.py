@@ -59,6 +59,11 @@ def write_csv(table: "pd.DataFrame", path: Path, *, separator: str = ",") -> Non
         safe.to_csv(scratch, sep=separator, index=False, lineterminator="\n")
 
 
+def write_parquet(table: "pd.DataFrame", path: Path) -> None:
+    with replacing(path) as scratch, scratch.open("wb") as file:  # Arrow takes only UTF-8 paths
+        table.to_parquet(file, index=False)
+
+
 def _as_text(column: "pd.Series") -> "pd.Series":
     if column.dtype == object:  # unlike a column of strings, it may hold paths and surrogates
         column = column.map(lambda cell: escape(str(cell)), na_action="ignore")

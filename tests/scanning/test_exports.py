@@ -9,6 +9,7 @@ import soundfile
 import stenella
 from stenella import StenellaError
 from stenella.labels import load_dataset
+from stenella.labels.sources import examine_source
 
 
 def as_raven_opens(table):
@@ -55,6 +56,7 @@ def test_each_sample_rate_and_channel_count_has_a_raven_table_of_its_own(record,
         "selections.11025Hz-1ch.txt": [("b.wav", 1, 4, "1", *high)],
         "selections.8000Hz-2ch.txt": [("c.wav", 5, 8, "2", *low)],
     }
+    assert not examine_source(folder.parent).tables  # they must not pass for labels
     scan(paths=record("a.wav", 30))
     assert [table.name for table in folder.glob("selections*")] == ["selections.txt"]
 

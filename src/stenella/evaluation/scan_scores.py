@@ -31,11 +31,15 @@ def score_scan(scan: ScanResult, annotations: pd.DataFrame, unsure: pd.DataFrame
     detected = scan.detections.iloc[counted["detection"]].astype({"file": str})
     detected = detected.assign(label=counted["species"].astype(object).fillna(UNKNOWN).to_numpy())
     detected = _on_timeline(detected, files.set_index("file"), "file")
-    spans = {"track": ("track", "first"), "start_s": ("start_s", "min"), "end_s": ("end_s", "max")}
+    spans = {
+        "timeline": ("timeline", "first"),
+        "start_s": ("start_s", "min"),
+        "end_s": ("end_s", "max"),
+    }
     reported = detected.groupby("encounter").agg(**spans)
     reported["label"] = scan.encounters.set_index("encounter")["label"]
 
-    reach_s = calls.groupby("track")["end_s"].cummax().groupby(calls["track"]).shift()
+    reach_s = calls.groupby("timeline")["end_s"].cummax().groupby(calls["timeline"]).shift()
     calls["encounter"] = (~(calls["start_s"] - reach_s <= calls["gap_s"])).cumsum()
     true = calls.groupby("encounter").agg(**spans, label=("label", lambda own: own.mode()[0]))
     met = _overlaps(calls, reported)
@@ -62,28 +66,28 @@ def poisson_upper(count: int) -> float:
 
 
 def _placed_files(scan: ScanResult) -> pd.DataFrame:
-    """Each file's `track`, its offset on that track, and the track's encounter gap."""
+    """Each file's `timeline`, its offset on that timeline, and the timeline's encounter gap."""
     gaps = scan.recorders.groupby(["site", "recorder"])["encounter_gap_minutes"].max()
     files = scan.files.join(gaps, on=["site", "recorder"])
     offsets_s = (parse_times(files["start_time"]) - pd.Timestamp(0)).dt.total_seconds()
     # A file with no clock is a timeline of its own.
     alone = files["file"].where(offsets_s.isna(), "")
-    tracks = files.groupby(["site", "recorder", alone], dropna=False).ngroup()
+    timelines = files.groupby(["site", "recorder", alone], dropna=False).ngroup()
     return files.assign(
-        track=tracks, offset_s=offsets_s.fillna(0), gap_s=60 * files["encounter_gap_minutes"]
+        timeline=timelines, offset_s=offsets_s.fillna(0), gap_s=60 * files["encounter_gap_minutes"]
     )
 
 
 def _on_timeline(rows: pd.DataFrame, files: pd.DataFrame, key: str) -> pd.DataFrame:
-    rows = rows.join(files[["track", "offset_s", "gap_s"]], on=key, how="inner")
+    rows = rows.join(files[["timeline", "offset_s", "gap_s"]], on=key, how="inner")
     rows[["start_s", "end_s"]] = rows[["start_s", "end_s"]].add(rows["offset_s"], axis=0)
-    return rows.sort_values(["track", "start_s"], ignore_index=True)
+    return rows.sort_values(["timeline", "start_s"], ignore_index=True)
 
 
 def _overlaps(calls: pd.DataFrame, reported: pd.DataFrame) -> pd.DataFrame:
     """Each pair of a call and a reported encounter that share some time."""
     pairs = calls.merge(
-        reported.reset_index(names="reported"), on="track", suffixes=("", "_reported")
+        reported.reset_index(names="reported"), on="timeline", suffixes=("", "_reported")
     )
     return pairs[
         (pairs["start_s"] <= pairs["end_s_reported"])
@@ -106,5 +110,5 @@ def _positive_hours(calls: pd.DataFrame, detected: pd.DataFrame) -> dict[str, di
 def _hours(rows: pd.DataFrame) -> set[tuple[int, int]]:
     firsts = rows["start_s"] // _HOUR_S
     ends = np.maximum(np.ceil(rows["end_s"] / _HOUR_S), firsts + 1)
-    spans = set(zip(rows["track"], firsts.astype(int), ends.astype(int), strict=True))
-    return {(track, hour) for track, first, end in spans for hour in range(first, end)}
+    spans = set(zip(rows["timeline"], firsts.astype(int), ends.astype(int), strict=True))
+    return {(timeline, hour) for timeline, first, end in spans for hour in range(first, end)}

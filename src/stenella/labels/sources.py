@@ -1,6 +1,7 @@
 """What kind of data each path holds."""
 
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -17,6 +18,7 @@ from stenella.paths import absolute
 
 _TABLE_SUFFIXES = {".txt", ".csv", ".tsv"}
 _SPREADSHEET_SUFFIXES = {".xlsx", ".xls", ".ods", ".numbers"}
+_SCAN_TABLE = re.compile(r"selections(\.\d+Hz-\d+ch)?\.txt")
 _SNIFFED_CHARACTERS = 16_384  # recorders' sensor logs are large, and are text files too
 
 
@@ -78,7 +80,7 @@ def _text_files(root: Path) -> list[Path]:
     for folder, below, names in os.walk(root):
         below[:] = [name for name in below if not name.startswith(".")]
         # A scan's own detections must not pass for labels unless the user names them.
-        results = {"selections.txt"} if "detections.csv" in names else set()
+        results = set(filter(_SCAN_TABLE.fullmatch, names)) if "detections.csv" in names else set()
         found += [Path(folder, name) for name in set(names) - results if not name.startswith(".")]
     return sorted(path for path in found if path.suffix.lower() in _TABLE_SUFFIXES)
 

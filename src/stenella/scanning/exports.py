@@ -14,6 +14,7 @@ from stenella.formats.raven import write_raven
 from stenella.paths import folder_names
 from stenella.scanning.layout import AUDACITY, SELECTIONS, TABLES
 from stenella.scanning.result import ScanResult
+from stenella.writing import write_parquet
 
 _SIGNS = {"audacity": AUDACITY, "parquet": "detections.parquet"}  # that a folder has the format
 _SELECTION = ["file_id", "channel", "start_s", "end_s", "low_hz", "high_hz"]
@@ -39,7 +40,7 @@ def write_exports(result: ScanResult, folder: Path, formats: list[str]) -> None:
         _write_label_tracks(selections, files[files["seconds_scanned"] > 0], folder / AUDACITY)
     if "parquet" in formats:
         for name in TABLES:
-            getattr(result, name).to_parquet(folder / f"{name}.parquet", index=False)
+            write_parquet(getattr(result, name), folder / f"{name}.parquet")
 
 
 def join_windows(boxes: pd.DataFrame, windowed: list[str]) -> pd.DataFrame:

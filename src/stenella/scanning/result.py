@@ -22,7 +22,7 @@ from stenella.model.detector import DetectorInfo
 from stenella.progress import log
 from stenella.scanning.layout import FORMAT_VERSION, STORE, SUMMARY, TABLES
 from stenella.scanning.migration import find_detector, upgrade_tables
-from stenella.writing import write_csv, write_json
+from stenella.writing import write_csv, write_json, write_parquet
 
 _STORED = (*(name for name in TABLES if name != "presence"), "effort")
 _TALLY = tuple(field.name for field in fields(Tally))
@@ -123,7 +123,7 @@ def write_result(result: ScanResult, folder: Path) -> None:
     (folder / STORE).mkdir(exist_ok=True)
     for owner, names in ((result, _STORED), (result.tally, _TALLY)):
         for name in names:
-            getattr(owner, name).to_parquet(folder / STORE / f"{name}.parquet", index=False)
+            write_parquet(getattr(owner, name), folder / STORE / f"{name}.parquet")
     for name in TABLES:
         write_csv(getattr(result, name), folder / f"{name}.csv")
     for place in (folder, folder / STORE):
@@ -133,7 +133,7 @@ def write_result(result: ScanResult, folder: Path) -> None:
 def warn_of_dropped_files(folder: Path, files: pd.DataFrame) -> None:
     """Say so if the folder's last scan had files that are not among `files`, even elsewhere."""
     with suppress(OSError, ValueError):  # there was no such scan
-        earlier = pd.read_parquet(folder / STORE / "files.parquet", columns=["path", "fingerprint"])
+        earlier = _read_stored(folder, "files")[["path", "fingerprint"]]
         same_path, same_content = (earlier[name].isin(files[name]) for name in earlier)
         if dropped := (~same_path & ~same_content).sum():
             log.warning(
@@ -171,7 +171,7 @@ def load_scan(folder: PathLike) -> ScanResult:
         summary = json.loads((store / SUMMARY).read_bytes())
         if summary["format_version"] > FORMAT_VERSION:
             raise StenellaError(f"{folder}: made by a newer Stenella; upgrade to open it")
-        tables = {name: pd.read_parquet(store / f"{name}.parquet") for name in _STORED + _TALLY}
+        tables = {name: _read_stored(folder, name) for name in _STORED + _TALLY}
         if summary["format_version"] < FORMAT_VERSION:
             summary, tables = upgrade_tables(folder, summary, tables)
     except (OSError, ValueError, KeyError, TypeError) as error:
@@ -180,6 +180,11 @@ def load_scan(folder: PathLike) -> ScanResult:
     paths = files["fingerprint"].map(VerdictStore(folder).places().get, na_action="ignore")
     files["path"] = paths.map(escape, na_action="ignore").fillna(files["path"]).astype(str)
     return make_result(folder, summary, tables)
+
+
+def _read_stored(folder: Path, name: str) -> pd.DataFrame:
+    with (folder / STORE / f"{name}.parquet").open("rb") as file:
+        return pd.read_parquet(file)
 
 
 def _detectors(summary: dict[str, Any]) -> list[DetectorInfo]:

@@ -117,7 +117,7 @@ def _draw_noise(
     """A line for each detector's band and each recorder, since recorders differ in gain."""
     several = series.rows["recorder"].nunique() > 1
     lines = [
-        (" ".join([recorder] * several + [detector] * (len(noise) > 1)), levels_db)
+        (" ".join([recorder] * several + [f"{detector} band"] * (len(noise) > 1)), levels_db)
         for detector, label in noise.items()
         for recorder, levels_db in series.noise_db(label)
     ]

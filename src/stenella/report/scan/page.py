@@ -45,6 +45,15 @@ def write_scan_report(result: ScanResult, folder: Path) -> Path:
     sums = totals(detectors)
     added = [name for name in result.presence["label"].unique() if name not in (*bands, *sums, ANY)]
     minutes = _totals(result.presence, "label").reindex([*bands, *added, *sums, ANY])
+    positive = minutes["minutes_positive"]
+    # A total that only repeats its detector's one label says nothing new.
+    minutes = minutes.drop(
+        [
+            name
+            for name, one in sums.items()
+            if positive[one.label_names].tolist() == [positive[name]]
+        ]
+    )
     accuracy = measure_accuracy(result)
     every = list(site_series(result))
     longest = sorted(every, key=lambda series: -len(series.rows))[:_MOST_SERIES]
