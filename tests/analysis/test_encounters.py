@@ -180,3 +180,16 @@ def test_an_encounter_is_unknown_when_no_label_stands_out():
 
 def test_cetusid_takes_the_plain_majority():
     assert vote(np.repeat([2, 5], [300, 301]), Rule(length_s=2, hop_s=1, name="cetusid")) == [5]
+
+
+def test_false_windows_with_honest_scores_make_no_encounter_in_ten_days():
+    rng, (starts_s, effort_s) = np.random.default_rng(0), schedule(864_000, 2, 1, 3600, 3600)
+    starts_s = starts_s[strays(rng, len(starts_s))]
+    odds = 1 / rng.random(len(starts_s))  # ten times the odds comes a tenth as often
+    assert spans(starts_s, effort_s, presence=odds / (1 + odds)) == []
+
+
+def test_slow_calls_count_only_if_they_are_sure():
+    calls = np.arange(0, 3000, 300)
+    assert spans(calls, presence=np.full(10, 0.9)) == []
+    assert spans(calls, presence=np.full(10, 0.999)) == [(0, 2700)]

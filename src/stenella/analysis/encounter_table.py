@@ -43,6 +43,7 @@ class _Boxes:
     channel: Ints
     label: Ints
     top_label: Ints
+    presence: Floats
     chance: Floats  # that `top_label` is right, if an animal is there
 
     def __getitem__(self, part: Ints) -> "_Boxes":
@@ -138,7 +139,7 @@ def _columns(
     with np.errstate(invalid="ignore", divide="ignore"):
         chance = np.nan_to_num(audible * column("score") / column("presence"), posinf=0)
     lengths_s = column("end_s") - column("start_s")
-    names = ("time_s", "channel", "label", "top_label")
+    names = ("time_s", "channel", "label", "top_label", "presence")
     return _Boxes(rows, length_s=lengths_s, chance=chance, **{name: column(name) for name in names})
 
 
@@ -151,7 +152,9 @@ def _runs(keys: Ints, rows: Ints) -> Iterator[tuple[int, Ints]]:
 def _on_timeline(
     boxes: _Boxes, effort_s: Floats, rule: Rule, detector: DetectorInfo
 ) -> Iterator[Encounter]:
-    found = find_encounters(boxes.time_s, effort_s, rule, channels=boxes.channel)
+    found = find_encounters(
+        boxes.time_s, effort_s, rule, channels=boxes.channel, presence=boxes.presence
+    )
     if (found < 0).all():
         return
     # A session is recording with no pause as long as the gap.

@@ -13,6 +13,7 @@ from stenella.analysis.bouts import (
     separate,
     slot_hops,
 )
+from stenella.analysis.false_rates import MAX_FALSE_RATE, stricter_thresholds
 from stenella.errors import StenellaError
 from stenella.intervals import merge_spans
 from stenella.model.card import USUAL_FALSE_RATE
@@ -20,7 +21,7 @@ from stenella.model.card import USUAL_FALSE_RATE
 RULES = ("density", "cetusid")
 DEFAULT_GAP_S = 900.0
 DEFAULT_FALSE_RATE = USUAL_FALSE_RATE
-_FALSE_RATES = (1e-6, 0.2)
+_FALSE_RATES = (1e-6, MAX_FALSE_RATE)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,6 +39,8 @@ class Rule:
         the rule of Frainer et al. (2023): any two detections within the gap.
     false_rate : float
         The share of windows that may be false detections without making an encounter.
+    threshold : float
+        The presence at which `false_rate` holds.
     """
 
     length_s: float
@@ -45,6 +48,7 @@ class Rule:
     gap_s: float = DEFAULT_GAP_S
     name: str = "density"
     false_rate: float = DEFAULT_FALSE_RATE
+    threshold: float = 0.5
 
     def __post_init__(self) -> None:
         low, high = _FALSE_RATES
@@ -64,7 +68,12 @@ class Rule:
 
 
 def find_encounters(
-    starts_s: Floats, effort_s: Floats, rule: Rule, *, channels: Ints | None = None
+    starts_s: Floats,
+    effort_s: Floats,
+    rule: Rule,
+    *,
+    channels: Ints | None = None,
+    presence: Floats | None = None,
 ) -> Ints:
     """Group one recorder's detections into encounters.
 
@@ -78,6 +87,8 @@ def find_encounters(
         The windows' length and hop, the gap and the false rate.
     channels : ndarray, shape (detections,), optional
         Each detection's channel. Evidence on one channel does not add to another's.
+    presence : ndarray, shape (detections,), optional
+        Each detection's presence. Sure detections are seldom false, so fewer of them will do.
 
     Returns
     -------
@@ -91,7 +102,12 @@ def find_encounters(
         stretches = merge_spans(np.asarray(effort_s, float), within_s=rule.length_s)
         for channel in np.unique(channels):
             own = channels == channel
-            member[own], founder[own] = _in_bouts(starts_s[own], stretches, rule)
+            member[own], founder[own] = _in_bouts(starts_s[own], stretches, rule, rule.false_rate)
+            for threshold, false_rate in stricter_thresholds(rule.threshold, rule.false_rate):
+                if presence is not None and (sure := own & (presence >= threshold)).any():
+                    bouts = _in_bouts(starts_s[sure], stretches, rule, false_rate)
+                    member[sure] |= bouts[0]
+                    founder[sure] |= bouts[1]
     if not member.any():
         return np.full(len(starts_s), -1)
 
@@ -113,7 +129,9 @@ def recorded_s(times_s: Floats, effort_s: Floats) -> Floats:
     return before_s + np.clip(times_s - effort_s[span, 0], 0, lengths_s[span])
 
 
-def _in_bouts(starts_s: Floats, stretches: Floats, rule: Rule) -> tuple[Bools, Bools]:
+def _in_bouts(
+    starts_s: Floats, stretches: Floats, rule: Rule, false_rate: float
+) -> tuple[Bools, Bools]:
     """For the windows of one channel: whether each is in a bout, and in a founding one."""
     picked = separate((starts_s - starts_s[0]) / rule.hop_s, rule.slot)
     times_s = starts_s[picked]
@@ -123,7 +141,7 @@ def _in_bouts(starts_s: Floats, stretches: Floats, rule: Rule) -> tuple[Bools, B
         slot=rule.slot,
         hop_s=rule.hop_s,
         gap_s=rule.gap_s + rule.length_s + rule.slot * rule.hop_s,
-        false_rate=rule.false_rate,
+        false_rate=false_rate,
     )
     stretch = np.maximum(0, np.searchsorted(stretches[:, 0], starts_s, "right") - 1)
     possible = rule.windows_in(stretches[:, 1] - stretches[:, 0])

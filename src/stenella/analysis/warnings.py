@@ -18,6 +18,23 @@ from stenella.text import counted, format_list
 _SLACK_S = 1e-6
 
 
+def detector_warnings(detector: DetectorInfo) -> Iterator[str]:
+    """What a detector says of its own limits."""
+    return (f"The model {detector.name} warns: {warning}" for warning in detector.warnings)
+
+
+def recorder_sound_warnings(
+    boxes: pd.DataFrame, files: pd.DataFrame, detector: DetectorInfo
+) -> Iterator[str]:
+    """`boxes` are the detections that were put down to the recorder."""
+    for site, own in boxes.groupby(files["site"].reindex(boxes["file_id"]).to_numpy()):
+        yield (
+            f"Files at {site} have a sound at the same offset, most often "
+            f"{own['start_s'].mode()[0]:.0f} s from the start, so it is taken for the recorder's "
+            f"own. Its {counted(len(own), 'detection')} by {detector.name} make no encounter."
+        )
+
+
 def sample_rate_warnings(files: pd.DataFrame, detector: DetectorInfo) -> Iterator[str]:
     """Files that are too slowly sampled for a detector."""
     rates = files["sample_rate"].dropna()

@@ -67,7 +67,7 @@ def scan(
         The presence, from 0 to 1, that makes a detection. A dict gives it by detector's name, with
         the key "*" for all the others. The default is each detector's own.
     gap_minutes : float, optional
-        The silence that ends an encounter. The default is 15, or one duty cycle if that is longer.
+        The silence that ends an encounter. The default is 15, or a duty cycle of up to an hour.
     deployments : str or Path, optional
         A table of `path, site, start, end, latitude, longitude, timezone`.
     timezone : str, optional
@@ -80,6 +80,7 @@ def scan(
         How detections make encounters.
     false_rate : float or dict, optional
         The share of windows that may be false without making encounters, given like `threshold`.
+        The default is the detector's, at the threshold in use.
     bin : str
         The length of presence bins, such as "10min", "hour", "day" or "month".
     sample : float

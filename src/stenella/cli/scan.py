@@ -42,7 +42,8 @@ def command(
         Option(
             "--gap",
             metavar="MINUTES",
-            help="The silence that ends an encounter.  [default: 15, or one duty cycle]",
+            help="The silence that ends an encounter.  "
+            "[default: 15, or a duty cycle of up to an hour]",
         ),
     ] = None,
     deployments: Deployments = None,
@@ -116,6 +117,8 @@ def command(
     typer.echo("\n".join(describe(result)))
     for line in _warnings(result):
         log.warning("%s", line)
+    if not result.files["seconds_scanned"].any():
+        raise typer.Exit(2)
     if len(result.failed):
         raise typer.Exit(1)
 

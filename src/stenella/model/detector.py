@@ -44,7 +44,9 @@ class DetectorInfo(Settings):
     training_recordings : int
         How many real recordings it learned from.
     notes : tuple of str
-        What it says of its own limits.
+        What it says of itself.
+    warnings : tuple of str
+        Those of its notes that should make a reader doubt its results.
     """
 
     name: str
@@ -61,6 +63,7 @@ class DetectorInfo(Settings):
     recipe: dict[str, Any]
     training_recordings: int
     notes: tuple[str, ...]
+    warnings: tuple[str, ...]
 
     @property
     def label_names(self) -> list[str]:

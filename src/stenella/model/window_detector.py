@@ -18,6 +18,8 @@ from stenella.schema import BOX
 # These bound the memory that one call of the model takes.
 _MAX_WINDOWS = 128
 _MAX_SAMPLES = 1 << 22
+# A card keeps its warnings among its notes. These begin the only notes that are none.
+_NO_WARNINGS = ("Its first stage is", "Learned from")
 
 
 class WindowDetector:
@@ -43,6 +45,7 @@ class WindowDetector:
             recipe=card.recipe,
             training_recordings=len(card.fingerprints),
             notes=card.notes,
+            warnings=tuple(note for note in card.notes if not note.startswith(_NO_WARNINGS)),
         )
 
     def context_s(self, sample_rate: int) -> tuple[int, int]:

@@ -160,12 +160,13 @@ def _encounter_rule(result: "ScanResult") -> str:
             f"As in CetusID (Kamalzadeh 2026), two or more detections within {gap} minutes of each "
             "other made an encounter, named by the majority of its windows."
         )
-    rates = [f"{100 * one.false_rate:g}%" for one in result.detectors.values()]
+    rates = [f"{100 * one.false_rate:.2g}%" for one in result.detectors.values()]
     if len(set(rates)) > 1:
         rates = [f"{rate} ({name})" for name, rate in zip(result.detectors, rates, strict=True)]
     return (
         "An encounter needed more separate detections in close succession than would come by "
-        f"chance if {' or '.join(dict.fromkeys(rates))} of windows were false. It ended after "
+        f"chance if {' or '.join(dict.fromkeys(rates))} of windows were false, or fewer if they "
+        "were very sure. It ended after "
         f"{gap} minutes without such a bout, and was named by the vote of its windows."
     )
 

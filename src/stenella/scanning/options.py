@@ -5,12 +5,18 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
+import numpy as np
+
+from stenella._typing import Floats
 from stenella.analysis.bins import parse_bin
 from stenella.analysis.encounters import DEFAULT_GAP_S, Rule
+from stenella.analysis.false_rates import false_rate_at
 from stenella.errors import StenellaError
 from stenella.model.detector import DetectorInfo
 
 EVERY_DETECTOR = "*"
+# Calls in files further apart than this do not show that the animals stayed in between.
+_LONGEST_BRIDGED_CYCLE_S = 65 * 60
 
 # One value for every detector, or values by a detector's name.
 PerDetector: TypeAlias = float | Mapping[str, float] | None
@@ -37,6 +43,11 @@ class Options:
     def gap_s(self) -> float:
         return DEFAULT_GAP_S if self.gap_minutes is None else 60 * self.gap_minutes
 
+    def gaps_s(self, periods_s: Floats) -> Floats:
+        """The gap for recorders with these duty cycles, which are NaN where there is none."""
+        bridged = (self.gap_minutes is None) & (periods_s <= _LONGEST_BRIDGED_CYCLE_S)
+        return np.where(bridged, np.fmax(self.gap_s, periods_s), self.gap_s)
+
     def encounter_rule(self, detector: DetectorInfo) -> Rule:
         return Rule(
             length_s=detector.length_s,
@@ -44,6 +55,7 @@ class Options:
             gap_s=self.gap_s,
             name=self.rule,
             false_rate=detector.false_rate,
+            threshold=detector.threshold,
         )
 
 
@@ -60,12 +72,11 @@ def configure(
     false_rates = _by_name(false_rate, names, "false_rate")
     configured = []
     for own in detectors:
-        settings = {
-            "threshold": thresholds.get(own.name, own.threshold),
-            "false_rate": false_rates.get(own.name, own.false_rate),
-        }
-        if not 0 <= settings["threshold"] <= 1:
-            raise StenellaError(f"`threshold` must be from 0 to 1, not {settings['threshold']:g}")
+        used = thresholds.get(own.name, own.threshold)
+        if not 0 <= used <= 1:
+            raise StenellaError(f"`threshold` must be from 0 to 1, not {used:g}")
+        rate = false_rate_at(used, known_threshold=own.threshold, known_rate=own.false_rate)
+        settings = {"threshold": used, "false_rate": false_rates.get(own.name, rate)}
         configured.append(own.model_copy(update=settings))
         options.encounter_rule(configured[-1])
     return configured

@@ -11,6 +11,7 @@ from stenella.analysis.bins import parse_bin
 from stenella.analysis.detections import list_detections, place_boxes
 from stenella.analysis.effort import count_once, effort_of, scanned_spans
 from stenella.analysis.encounter_table import gather_encounters, list_encounters
+from stenella.analysis.recorder_sounds import find_recorder_sounds
 from stenella.analysis.tally import NoiseLevels, tally_presence
 from stenella.model.detector import DetectorInfo
 from stenella.scanning.options import Options
@@ -36,12 +37,17 @@ def build_tables(
     deployed = deployed[deployed["start_s"] < deployed["end_s"]]
     spans = scanned_spans(deployed, _sound_spans(scores))
     effort = count_once(spans)
-    gaps_s = np.full(len(survey.timelines), options.gap_s)
-    if options.gap_minutes is None:
-        gaps_s = np.fmax(gaps_s, survey.timelines["period_s"].to_numpy())
+    gaps_s = options.gaps_s(survey.timelines["period_s"].to_numpy(float))
 
     boxes = place_boxes(_boxes(scores, detectors), survey.files, deployed, effort)
     rules = [options.encounter_rule(detector) for detector in detectors]
+    notes = [note for one in detectors for note in warnings.detector_warnings(one)]
+    for number, (detector, rule) in enumerate(zip(detectors, rules, strict=True)):
+        own = boxes.loc[boxes["detector"] == number, ["file_id", "start_s", "end_s"]]
+        scanned = survey.files.loc[effort_of(detector, effort)["file_id"].unique()]
+        own = own[find_recorder_sounds(own, scanned, rule)]
+        boxes.loc[own.index, "counted"] = False
+        notes += warnings.recorder_sound_warnings(own, scanned, detector)
     sample_rates = survey.files["sample_rate"].to_numpy(np.float32, na_value=0)
     encounters = gather_encounters(boxes, sample_rates, effort, detectors, rules, gaps_s)
     numbers = np.full(len(boxes), -1, np.int32)
@@ -66,7 +72,7 @@ def build_tables(
         **vars(tally),
     }
 
-    notes = [note for one in detectors for note in warnings.sample_rate_warnings(files, one)]
+    notes += [note for one in detectors for note in warnings.sample_rate_warnings(files, one)]
     notes += warnings.skipped_file_warnings(files, options.skip_start_s)
     for number, (detector, rule) in enumerate(zip(detectors, rules, strict=True)):
         own = boxes.loc[boxes["detector"] == number, ["file_id", "encounter"]]
