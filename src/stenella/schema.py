@@ -44,6 +44,11 @@ PRESENCE = [
     *("site", "recorder", "bin_start", "label", "minutes_recorded", "minutes_positive", "noise_db"),
     *("minutes_model", "minutes_accepted", "minutes_confirmed"),
 ]
+# The table of `search`.
+MATCHES = [
+    *("file", "channel", "start_s", "end_s", "start_time", "similarity", "site"),
+    *("label", "call_type", "score", "presence", "encounter", "detector", "low_hz", "high_hz"),
+]
 
 # What a reviewer's verdict adds to an encounter.
 VERDICT = ["verdict", "reviewed_label", "reviewer", "review_time"]

@@ -15,13 +15,13 @@ from stenella.writing import write_csv
 _TABLES = ("encounters", "presence")
 _PAUSE_S = 0.5
 _RETRY_S = 5
-_IDLE_TO_BUSY = 5  # so that rewriting a year's tables leaves the page quick
+_REST_PER_WORK_S = 5  # so that rewriting a year's tables does not slow the page
 
 
 def publish(folder: Path, *, report: bool = False) -> None:
     """Rewrite the tables that verdicts change.
 
-    The slow outputs wait for `report`: the detections, and a report older than the verdicts.
+    With `report`, also rewrite the slow outputs: the detections, and the report if it is outdated.
     """
     store, page = VerdictStore(folder), folder / "report.html"
     if not store.path.exists():
@@ -39,8 +39,10 @@ def publish(folder: Path, *, report: bool = False) -> None:
 class Publisher:
     """Publishes in the background, shortly after each change.
 
-    Attributes:
-        problem: Empty, or why the tables are behind, as when a spreadsheet holds one open.
+    Attributes
+    ----------
+    problem : str
+        Empty, or why the tables are behind, as when a spreadsheet holds one open.
     """
 
     def __init__(self, folder: Path) -> None:
@@ -66,7 +68,7 @@ class Publisher:
             begun = time.monotonic()
             try:
                 publish(self._folder)
-                self.problem, rest_s = "", _IDLE_TO_BUSY * (time.monotonic() - begun)
+                self.problem, rest_s = "", _REST_PER_WORK_S * (time.monotonic() - begun)
             except (StenellaError, OSError) as error:
                 self.problem, rest_s = str(error), _RETRY_S
                 self._changed.set()

@@ -173,9 +173,9 @@ def scan(
                     prepared.result()
                     write_scan_report(result, staging)
         if keep_embeddings:
-            from stenella.similarity.indexing import Indexer
+            from stenella.similarity.indexing import embed_every_window
 
-            Indexer(result, every_window=True).finish(pool)
+            embed_every_window(result, pool)
     return result
 
 
@@ -194,9 +194,9 @@ def _follow_reviewed_files(folder: Path, survey: Survey) -> None:
     from stenella.formats.verdicts import VerdictStore
 
     store = VerdictStore(folder)
-    files = survey.files[survey.files["fingerprint"].isin(store.places())]
+    files = survey.files[survey.files["fingerprint"].isin(store.recording_paths())]
     if len(files):
-        store.note_places(dict(zip(files["fingerprint"], files["path"], strict=True)))
+        store.save_recording_paths(dict(zip(files["fingerprint"], files["path"], strict=True)))
 
 
 def _lost_verdicts(result: ScanResult) -> list[str]:

@@ -48,4 +48,4 @@ def command(
         precision=precision,
         seed=seed,
     )
-    typer.echo("\n".join(describe_review(done.scan, done.accuracy)))
+    typer.echo("\n".join(describe_review(done.scan, done.accuracies)))

@@ -15,9 +15,16 @@ def command(
     output: Annotated[
         Path | None, Option("--output", "-o", metavar="FILE.csv", help="Also write the table.")
     ] = None,
+    detector: Annotated[
+        str | None, Option(metavar="NAME", help="Whose band to search, if the scan has several.")
+    ] = None,
     top: Annotated[int, Option(metavar="N", help="The number of windows.")] = 20,
-    start: Annotated[float, Option(metavar="SECONDS", help="Where the sound starts in CLIP.")] = 0,
-    end: Annotated[float | None, Option(metavar="SECONDS", help="Where it ends.")] = None,
+    start_s: Annotated[
+        float, Option("--start", metavar="SECONDS", help="Where the sound starts in CLIP.")
+    ] = 0,
+    end_s: Annotated[
+        float | None, Option("--end", metavar="SECONDS", help="Where it ends.")
+    ] = None,
     channel: Annotated[int, Option(metavar="N", help="Its channel in CLIP.")] = 1,
     workers: Workers = None,
 ) -> None:
@@ -29,7 +36,15 @@ def command(
     from stenella.text import clean_text
 
     matches = search(
-        clip, scan, output, top=top, start_s=start, end_s=end, channel=channel, workers=workers
+        clip,
+        scan,
+        output,
+        detector=detector,
+        top=top,
+        start_s=start_s,
+        end_s=end_s,
+        channel=channel,
+        workers=workers,
     )
     shown = matches[["similarity", "start_time", "label", "encounter", "channel", "start_s"]]
     shown = shown.round({"start_s": 2}).dropna(axis=1, how="all")

@@ -24,7 +24,9 @@ FILE = "verdicts.sqlite"
 VERDICTS = ACCEPTED, CONFIRMED, REJECTED = "accepted", "confirmed", "rejected"
 ENCOUNTER, SAMPLE = "encounter", "sample"
 UNJUDGED = 0  # verdicts count from 1
-_DRAW = {"cell": str, "band": int, "population": int, "turn": float, "model": str, **STRETCH}
+# A window of the random sample. Its stratum is a `cell` and a `proximity`, and has `population`
+# windows. `position` orders the stratum's draws.
+_DRAW = {"cell": str, "proximity": int, "population": int, "position": float, **STRETCH}
 _STRETCH_SQL = "fingerprint TEXT, channel INTEGER, start_s REAL, end_s REAL"
 _FORMAT_1 = f"""
 CREATE TABLE verdicts (
@@ -41,10 +43,17 @@ CREATE TABLE places (fingerprint TEXT PRIMARY KEY, path BLOB);
 CREATE TABLE settings (name TEXT PRIMARY KEY, value);
 CREATE VIEW standing AS SELECT * FROM verdicts WHERE id NOT IN (SELECT id FROM undos);
 """
-# A row with no scope speaks for every detector.
-_FORMAT_2 = """
+# A row with no scope counts for every detector. `digest` is that of the detector under review.
+_FORMAT_2 = f"""
 ALTER TABLE verdicts ADD COLUMN scope TEXT;
-ALTER TABLE draws ADD COLUMN scope TEXT;
+ALTER TABLE verdicts ADD COLUMN digest TEXT;
+ALTER TABLE draws RENAME TO old_draws;
+CREATE TABLE draws (
+    seed INTEGER, cell TEXT, proximity INTEGER, population INTEGER, position REAL, digest TEXT,
+    {_STRETCH_SQL}, scope TEXT, UNIQUE (seed, cell, digest, scope, proximity, position)
+);
+INSERT INTO draws SELECT *, NULL FROM old_draws ORDER BY rowid;
+DROP TABLE old_draws;
 """
 _SETTINGS = {"seed": 0, "precision": 0.9}
 
@@ -62,23 +71,38 @@ class VerdictStore:
         *,
         species: Sequence[str],
         scope: Scope,
+        digest: str,
         reviewer: str,
         stretches: pd.DataFrame,
         examples: pd.DataFrame,
-        places: Mapping[str, str],
+        paths: Mapping[str, str],
     ) -> None:
-        """Keep a verdict, and the `places` of its recordings. Both tables have `STRETCH`'s columns.
+        """Save a verdict.
 
-        `stretches` are what it speaks for, and `examples` the windows that may teach a model.
+        Parameters
+        ----------
+        subject : {"encounter", "sample"}
+        verdict : {"accepted", "confirmed", "rejected"}
+        species : sequence of str
+            The species that it confirms.
+        scope : Scope
+            The animals and the band that it is about.
+        digest : str
+            That of the detector under review.
+        reviewer : str
+        stretches, examples : DataFrame
+            What it covers, and the windows that may teach a model, with the columns of `STRETCH`.
+        paths : dict
+            Where the examples' recordings are, by fingerprint.
         """
         names = json.dumps(list(species), ensure_ascii=False)
-        row = (_now(), reviewer, subject, verdict, names, scope.to_json())
+        row = (_now(), reviewer, subject, verdict, names, scope.to_json(), digest)
         with self._open(write=True) as db:
-            key = db.execute("INSERT INTO verdicts VALUES (NULL, ?, ?, ?, ?, ?, ?)", row).lastrowid
+            key = db.execute(f"INSERT INTO verdicts VALUES (NULL{', ?' * len(row)})", row).lastrowid
             for name, table in (("stretches", stretches), ("examples", examples)):
                 rows = [(key, *row) for row in table[list(STRETCH)].itertuples(index=False)]
                 db.executemany(f"INSERT INTO {name} VALUES (?, ?, ?, ?, ?)", rows)
-            _note_places(db, places)
+            _save_paths(db, paths)
 
     def undo(self, key: int, *, reviewer: str) -> None:
         with self._open(write=True) as db:
@@ -90,20 +114,18 @@ class VerdictStore:
         `species` holds lists, and `scope` a `Scope` or None.
         """
         table = self._read("SELECT * FROM standing ORDER BY id").set_index("id")
-        scopes = {text: Scope.from_json(text) for text in table["scope"].dropna().unique()}
-        return table.assign(
-            species=table["species"].map(json.loads),
-            scope=pd.Series([scopes.get(text) for text in table["scope"]], table.index, object),
-        )
+        return table.assign(species=table["species"].map(json.loads), scope=_parse_scopes(table))
 
-    def fill_scopes(self, scope: Scope) -> None:
-        """Give this scope to the verdicts and draws that have none."""
+    def fill_scopes(self, scope: Scope, digest: str) -> None:
+        """Give the verdicts and draws of format 1 the scope of the scan's one detector."""
+        text = scope.to_json()
         with self._open(write=True) as db:
-            for table in ("verdicts", "draws"):
-                db.execute(f"UPDATE {table} SET scope = ? WHERE scope IS NULL", (scope.to_json(),))
+            query = "UPDATE verdicts SET scope = ?, digest = ? WHERE scope IS NULL"
+            db.execute(query, (text, digest))
+            db.execute("UPDATE draws SET scope = ? WHERE scope IS NULL", (text,))
 
     def stretches(self, subject: str) -> pd.DataFrame:
-        """What the standing verdicts speak for, oldest first: their `id` and `STRETCH`."""
+        """What the standing verdicts cover, oldest first: their `id` and `STRETCH`."""
         return self._windows("stretches", subject)
 
     def examples(self, subject: str) -> pd.DataFrame:
@@ -117,37 +139,39 @@ class VerdictStore:
         stands = np.zeros(len(examples), bool)
         for scope in set(verdicts["scope"]):
             own = verdicts.index[[other == scope for other in verdicts["scope"]]]
-            rows, rivals = examples["id"].isin(own), speaking_for(scope, verdicts).index
-            samples = sampled[sampled["id"].isin(rivals)]
+            rows, overruling = examples["id"].isin(own), speaking_for(scope, verdicts).index
+            samples = sampled[sampled["id"].isin(overruling)]
             if subject == SAMPLE:
                 latest = samples.drop_duplicates(["fingerprint", "channel", "start_s"], keep="last")
                 stands[rows] = examples.loc[rows, "id"].isin(latest["id"])
             else:
                 moments = examples.loc[rows, "fingerprint"], centres_s(examples[rows])
-                newest = newest_covering(*moments, stretches[stretches["id"].isin(rivals)])
+                newest = newest_covering(*moments, stretches[stretches["id"].isin(overruling)])
                 unsampled = newest_covering(*moments, samples) == UNJUDGED
                 stands[rows] = (newest == examples.loc[rows, "id"]) & unsampled
         return examples[stands]
 
     def draws(self, seed: int) -> pd.DataFrame:
-        """The windows that have been drawn for the random sample."""
-        query = f"SELECT {', '.join(_DRAW)} FROM draws WHERE seed = ?"
-        return self._read(query, seed).astype(_DRAW)
+        """The windows of the random samples, oldest first, with their `digest` and `scope`."""
+        query = f"SELECT {', '.join(_DRAW)}, digest, scope FROM draws WHERE seed = ? ORDER BY rowid"
+        table = self._read(query, seed).astype(_DRAW)
+        return table.assign(scope=_parse_scopes(table))
 
-    def add_draws(self, seed: int, draws: pd.DataFrame) -> None:
-        rows = [(seed, *row) for row in draws[list(_DRAW)].itertuples(index=False)]
+    def add_draws(self, draws: pd.DataFrame, *, seed: int, scope: Scope, digest: str) -> None:
+        """Save the windows that were drawn for a scope of the detector with this digest."""
+        table = draws[list(_DRAW)].assign(seed=seed, digest=digest, scope=scope.to_json())
+        into = f"draws ({', '.join(table)}) VALUES ({', '.join('?' * table.shape[1])})"
         with self._open(write=True) as db:
-            into = f"draws (seed, {', '.join(_DRAW)})"
-            db.executemany(f"INSERT OR IGNORE INTO {into} VALUES (?{', ?' * len(_DRAW)})", rows)
+            db.executemany(f"INSERT OR IGNORE INTO {into}", table.itertuples(index=False))
 
-    def places(self) -> dict[str, str]:
+    def recording_paths(self) -> dict[str, str]:
         """Where recordings were last seen, by fingerprint."""
         with self._open() as db:
             return {key: os.fsdecode(path) for key, path in db.execute("SELECT * FROM places")}
 
-    def note_places(self, places: Mapping[str, str]) -> None:
+    def save_recording_paths(self, paths: Mapping[str, str]) -> None:
         with self._open(write=True) as db:
-            _note_places(db, places)
+            _save_paths(db, paths)
 
     def settings(self) -> dict[str, float]:
         """The sample's `seed`, and the `precision` for which a threshold is wanted."""
@@ -180,8 +204,13 @@ def speaking_for(scope: Scope | None, verdicts: pd.DataFrame) -> pd.DataFrame:
     return verdicts.loc[np.array(covering, bool)]
 
 
-def _note_places(db: sqlite3.Connection, places: Mapping[str, str]) -> None:
-    rows = [(key, os.fsencode(path)) for key, path in places.items()]
+def _parse_scopes(table: pd.DataFrame) -> pd.Series:
+    scopes = {text: Scope.from_json(text) for text in table["scope"].dropna().unique()}
+    return pd.Series([scopes.get(text) for text in table["scope"]], table.index, object)
+
+
+def _save_paths(db: sqlite3.Connection, paths: Mapping[str, str]) -> None:
+    rows = [(key, os.fsencode(path)) for key, path in paths.items()]
     db.executemany("REPLACE INTO places VALUES (?, ?)", rows)
 
 

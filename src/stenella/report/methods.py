@@ -74,8 +74,8 @@ def evaluation_methods(result: "Evaluation", *, mapped: bool) -> Methods:
     return Methods([" ".join(model), " ".join(testing)])
 
 
-def scan_methods(result: "ScanResult", *, sampled: int = 0) -> Methods:
-    """`sampled` is the number of windows of the random sample that have a verdict."""
+def scan_methods(result: "ScanResult", *, sampled: dict[str, int]) -> Methods:
+    """`sampled` is the number of judged windows in each scope's random sample, by its name."""
     detectors, options = list(result.detectors.values()), result.summary["options"]
     scanning = [f"We scanned {duration(result.files['effort_s'].sum())} of audio."]
     scanning += [
@@ -98,7 +98,7 @@ def scan_methods(result: "ScanResult", *, sampled: int = 0) -> Methods:
     return Methods([" ".join(scanning), *(" ".join(_model_sentences(one)) for one in detectors)])
 
 
-def _review_sentences(result: "ScanResult", sampled: int) -> list[str]:
+def _review_sentences(result: "ScanResult", sampled: dict[str, int]) -> list[str]:
     verdicts, sentences = result.encounters["verdict"].dropna(), []
     if len(verdicts):
         sentences.append(
@@ -106,9 +106,14 @@ def _review_sentences(result: "ScanResult", sampled: int) -> list[str]:
             f"left {(verdicts == REJECTED).sum():,} out of presence as false, and confirmed or "
             f"named the species of {(verdicts == CONFIRMED).sum():,}."
         )
-    if sampled:
+    windows = [
+        counted(count, "window") + (f" for “{name}”" if len(sampled) > 1 else "")
+        for name, count in sampled.items()
+        if count
+    ]
+    if windows:
         sentences.append(
-            f"Precision and recall were estimated from {counted(sampled, 'window')}, drawn at "
+            f"Precision and recall were estimated from {' and '.join(windows)}, drawn at "
             "random within sites, months and three strata (detected, near a detection, elsewhere), "
             "judged without the model's answer and weighted by the size of their stratum."
         )

@@ -7,10 +7,12 @@ import pandas as pd
 
 from stenella._typing import Bools, Floats
 from stenella.formats.verdicts import CONFIRMED, REJECTED, VerdictStore
-from stenella.reviewing.sample import cell_efforts_s, load_sample
+from stenella.reviewing.draws import effort_by_cell
+from stenella.reviewing.sample import load_sample
+from stenella.reviewing.scopes import DetectorScope, detector_scopes
 from stenella.scanning.result import ScanResult
 
-_LEAST_WINDOWS = 10  # judged, above a threshold, before it is offered
+_MIN_WINDOWS = 10  # judged, above a threshold, before it is offered
 _DECIMALS = 4
 _SIMULATIONS = 4000
 _JEFFREYS = 0.5
@@ -18,7 +20,15 @@ _JEFFREYS = 0.5
 
 @dataclass(frozen=True)
 class Share:
-    """An estimate and its 95% interval."""
+    """An estimated share, with its 95% interval.
+
+    Attributes
+    ----------
+    value : float
+        The estimate, from 0 to 1.
+    low, high : float
+        The ends of the interval.
+    """
 
     value: float
     low: float
@@ -30,7 +40,16 @@ class Share:
 
 @dataclass(frozen=True)
 class Threshold:
-    """A value for `--threshold`, with the precision and recall that it would give."""
+    """A threshold for a detector, and what a scan with it would give.
+
+    Attributes
+    ----------
+    value : float
+        A presence from 0 to 1, for the `threshold` of `scan`.
+    precision : Share or None
+    recall : Share or None
+        None until the sample has verdicts on undetected windows too.
+    """
 
     value: float
     precision: Share | None
@@ -39,17 +58,30 @@ class Threshold:
 
 @dataclass(frozen=True)
 class Accuracy:
-    """Shares of windows. Each is None until the sample has the verdicts that it needs.
+    """What one scope's random sample shows.
 
-    Attributes:
-        judged: The windows of the sample that have a verdict.
-        coverage: The share of the effort that is in sites and months with such a window.
-        precision: The detections that hold an animal.
-        encounter_precision: The same for those in encounters, which are what presence counts.
-        recall: The windows with an animal that were detected.
-        species: The detections with a confirmed species that the model named rightly.
-        threshold: The lowest at which precision is `wanted_precision`, if one is.
-        other_model: Whether the sample is older than the model, which may have learned from it.
+    The shares count windows. Each is None until the sample has the verdicts that it needs.
+
+    Attributes
+    ----------
+    judged : int
+        The number of windows of the sample that have a verdict.
+    coverage : float
+        The share of the detector's effort that is in sites and months with such a window.
+    wanted_precision : float
+        The precision for which `threshold` was sought, from 0 to 1.
+    precision : Share or None
+        Of the detected windows, those that hold an animal.
+    encounter_precision : Share or None
+        The same for the detected windows in encounters, which are what presence counts.
+    recall : Share or None
+        Of the windows that hold an animal, those that were detected.
+    species : Share or None
+        Of the detected windows with confirmed species, those whose every label was confirmed.
+    threshold : Threshold or None
+        The lowest threshold that reaches `wanted_precision`, if one does.
+    other_model : bool
+        Whether the sample was drawn for an earlier model. This one may have learned from it.
     """
 
     judged: int
@@ -63,23 +95,33 @@ class Accuracy:
     other_model: bool = False
 
 
-def measure_accuracy(scan: ScanResult) -> Accuracy:
+def measure_accuracies(scan: ScanResult) -> dict[str, Accuracy]:
+    """The accuracy of each scope of a scan, by the scope's name."""
+    return {name: measure_accuracy(scan, scope) for name, scope in detector_scopes(scan).items()}
+
+
+def measure_accuracy(scan: ScanResult, scope: DetectorScope) -> Accuracy:
+    """The accuracy of one scope, from the verdicts that the scan's folder holds now."""
     store = VerdictStore(scan.folder)
     wanted = store.settings()["precision"]
     if not store.path.exists():
         return Accuracy(0, 0.0, wanted)
-    sample = load_sample(scan)
+    sample = load_sample(scan, scope)
     judged = sample[sample["verdict"].notna()]
     if judged.empty:
         return Accuracy(0, 0.0, wanted)
     judged = judged.assign(weight=stratum_weights(sample))
     animal, detected = (judged["verdict"] != REJECTED).to_numpy(), judged["presence"].notna().values
     named = detected & (judged["verdict"] == CONFIRMED).to_numpy()
-    right = np.array([row.label in (row.species or ()) for row in judged.itertuples()])
-    complete = set(judged["band"]) == set(sample["band"])  # else misses could hide in the rest
+    right = np.zeros(len(judged), bool)
+    right[named] = [set(row.labels) <= set(row.species) for row in judged[named].itertuples()]
+    # Misses could hide at a proximity that has no verdict yet.
+    complete = set(judged["proximity"]) == set(sample["proximity"])
     precision, recall = rates(judged, detected, animal)
-    efforts_s = cell_efforts_s(scan)
-    least = scan.summary["detectors"][0]["threshold"]
+    cells = effort_by_cell(scan, scope.detector).items()
+    efforts_s = pd.Series(
+        {cell: (spans["end_s"] - spans["start_s"]).sum() for cell, spans in cells}
+    )
     return Accuracy(
         judged=len(judged),
         coverage=float(efforts_s[judged["cell"].unique()].sum() / efforts_s.sum()),
@@ -88,39 +130,39 @@ def measure_accuracy(scan: ScanResult) -> Accuracy:
         encounter_precision=rates(judged, judged["encounter"].notna().to_numpy(), animal)[0],
         recall=recall if complete else None,
         species=rates(judged, named, right)[0],
-        threshold=_threshold(judged, animal, wanted, least, complete=complete),
-        other_model=bool((judged["model"] != scan.summary["detectors"][0]["digest"]).any()),
+        threshold=_threshold(judged, animal, wanted, scope.detector.threshold, complete=complete),
+        other_model=bool((judged["digest"] != scope.detector.digest).any()),
     )
 
 
 def stratum_weights(sample: pd.DataFrame) -> pd.Series:
     """How many windows of the scan each judged window stands for.
 
-    Strata with fewer than two verdicts are pooled within their band, in which a window then weighs
-    the inverse of its chance to have come up.
+    Strata with fewer than two verdicts are pooled with the others of their proximity. In a pool, a
+    window's weight is the inverse of its chance of being drawn.
     """
     sample = sample.assign(judged=sample["verdict"].notna())
-    stratum = ["band", "cell"]
+    stratum = ["proximity", "cell"]
     thin = sample.groupby(stratum)["judged"].transform("sum") < 2
     sample["pool"] = sample["cell"].mask(thin, "")
     strata, judged = sample.drop_duplicates(stratum), sample[sample["judged"]]
     weights = np.sqrt(judged["population"])
-    for keys in (["band", "pool"], ["band"]):  # the second makes up for a pool with no verdict
+    for keys in (["proximity", "pool"], ["proximity"]):  # the second covers unjudged pools
         totals = judged.join(strata.groupby(keys)["population"].sum().rename("all"), on=keys)["all"]
         weights *= totals / weights.groupby([judged[key] for key in keys]).transform("sum")
     return weights
 
 
 def rates(judged: pd.DataFrame, chosen: Bools, true: Bools) -> tuple[Share | None, Share | None]:
-    """The precision and the recall of `chosen`, for rows with a `band` and a `weight`.
+    """The precision and the recall of `chosen`, for rows with a `proximity` and a `weight`.
 
-    Intervals come from each band's Dirichlet posterior, at its effective sample size. Its prior
-    keeps them wide where a large band has few verdicts and, so far, no miss.
+    Intervals come from each proximity's Dirichlet posterior, at its effective sample size. The
+    prior keeps them wide where many windows have few verdicts and, so far, no miss.
     """
     rng = np.random.default_rng(0)
     outcome, weights = 2 * chosen + true, judged["weight"].to_numpy()
     totals, simulated = np.zeros(4), np.zeros((_SIMULATIONS, 4))
-    for rows in judged.groupby("band").indices.values():
+    for rows in judged.groupby("proximity").indices.values():
         own = np.bincount(outcome[rows], weights[rows], 4)
         effective = own.sum() ** 2 / np.square(weights[rows]).sum()
         possible = np.repeat(own.reshape(2, 2).any(axis=1), 2)
@@ -141,13 +183,14 @@ def _share(totals: Floats, simulated: Floats, part: int, rest: int) -> Share | N
 
 
 def _threshold(
-    judged: pd.DataFrame, animal: Bools, wanted: float, least: float, *, complete: bool
+    judged: pd.DataFrame, animal: Bools, wanted: float, lowest: float, *, complete: bool
 ) -> Threshold | None:
+    """The first threshold from `lowest` up that gives the `wanted` precision."""
     scores, weights = judged["presence"].to_numpy(float), judged["weight"].to_numpy()
-    steps = np.unique(np.floor(scores[scores > least] * 10**_DECIMALS)) / 10**_DECIMALS
-    for value in (least, *steps[steps > least].tolist()):
+    steps = np.unique(np.floor(scores[scores > lowest] * 10**_DECIMALS)) / 10**_DECIMALS
+    for value in (lowest, *steps[steps > lowest].tolist()):
         chosen = scores >= np.float32(value)
-        if chosen.sum() < _LEAST_WINDOWS:
+        if chosen.sum() < _MIN_WINDOWS:
             break
         if round(np.average(animal[chosen], weights=weights[chosen]), 9) >= wanted:
             precision, recall = rates(judged, chosen, animal)

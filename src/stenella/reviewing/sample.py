@@ -1,164 +1,134 @@
-"""A seeded random sample of a scan's recorded time, detected or not.
+"""Each scope's seeded random sample of the recorded time, detected or not, with its verdicts.
 
-Its strata are the *cells* (one site in one month) crossed with three *bands*. Detections are rare,
-and misses lie mostly beside them, so plain random time would hold too few of either. A cell's draw
-is stored, and stays a fair sample of those recordings under any later threshold or model.
+A cell's draws are stored, and stay a fair sample of those recordings under any later threshold or
+model.
 """
 
-import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
 
-from stenella._typing import Ints
-from stenella.analysis.keys import file_ids, fingerprints_of
+from stenella._typing import Bools
+from stenella.analysis.keys import fingerprints_of, match_fingerprints, with_file_id
 from stenella.formats.verdicts import SAMPLE, VerdictStore
-from stenella.intervals import centres_s, locate
-from stenella.scanning.result import ScanResult
+from stenella.intervals import centres_s
+from stenella.reviewing.draws import SLACK_S, draw_cell, effort_by_cell
+from stenella.reviewing.scopes import DetectorScope, detector_scopes
+from stenella.scanning import ScanResult
+from stenella.schema import STRETCH
 
-BANDS = DETECTED, BESIDE, ELSEWHERE = range(3)
-_BAND_SHARES = np.array([0.5, 0.2, 0.3])
-_BESIDE_WINDOWS = 15
-_BAND_DRAWS = 600
-_LEAST_DRAWS = 10  # of one stratum, unless it is smaller
-_SLACK = 1e-6
+_PROXIMITY_SHARES = np.array([0.5, 0.2, 0.3])  # of the windows to judge
+_DRAWS_PER_PROXIMITY = 600  # shared among the cells
+_MIN_DRAWS_PER_STRATUM = 10
 
 
-def draw_sample(scan: ScanResult) -> None:
-    """Draw windows from the cells whose recordings have no stored draw yet."""
+def draw_sample(scan: ScanResult, scope: DetectorScope) -> None:
+    """Draw and store windows from the cells that have none for this scope yet."""
     store = VerdictStore(scan.folder)
-    seed = int(store.settings()["seed"])
-    cells, drawn = dict(_cells(scan)), set(store.draws(seed)["cell"])
-    most = max(_LEAST_DRAWS, _BAND_DRAWS // max(1, len(cells)))
-    fresh = {cell: spans for cell, spans in cells.items() if cell not in drawn}
-    if not fresh:
+    seed, cells = int(store.settings()["seed"]), effort_by_cell(scan, scope.detector)
+    drawn = set(_stored_draws(scan, scope, seed, cells)["cell"])
+    if drawn == set(cells):
         return
-    detections = scan.detections.assign(file_id=file_ids(scan.detections, scan.files))
+    count = max(_MIN_DRAWS_PER_STRATUM, _DRAWS_PER_PROXIMITY // len(cells))
+    detections = with_file_id(scan.detections[scope.contains(scan.detections)], scan.files)
     parts = []
-    for cell, spans in fresh.items():
-        rng = np.random.default_rng([seed, int(cell, 16)])
-        own = detections[detections["file_id"].isin(spans["file_id"])]
-        parts.append(_draw(spans, own, scan.summary["detectors"][0], rng, most).assign(cell=cell))
-    store.add_draws(seed, pd.concat(parts).assign(model=scan.summary["detectors"][0]["digest"]))
+    for cell, spans in cells.items():
+        if cell not in drawn:
+            rng = np.random.default_rng([seed, int(cell, 16)])
+            own = detections[detections["file_id"].isin(spans["file_id"])]
+            parts.append(draw_cell(spans, own, scope.detector, rng, count).assign(cell=cell))
+    store.add_draws(pd.concat(parts), seed=seed, scope=scope.scope, digest=scope.detector.digest)
 
 
-def load_sample(scan: ScanResult) -> pd.DataFrame:
-    """The drawn windows in the order in which to judge them, of which any start is well spread.
+def load_sample(scan: ScanResult, scope: DetectorScope) -> pd.DataFrame:
+    """A scope's drawn windows, in the order in which to judge them.
 
-    Besides the draw's columns, each has its row in `scan.files` (`file_id`), its verdict's `id,
-    verdict, species, reviewer, time`, and the `presence, label, encounter` of its detection. Those
-    are missing where there is none.
+    The first rows, however many, are spread over all the strata.
+
+    Returns
+    -------
+    DataFrame
+        The columns of `VerdictStore.draws`, and `file_id`. A window with a verdict has its `id,
+        verdict, species, reviewer, time`, and a detected one has `presence, labels, encounter`.
     """
     store = VerdictStore(scan.folder)
     seed = int(store.settings()["seed"])
-    draws = store.draws(seed)
-    draws = draws[draws["cell"].isin([cell for cell, _ in _cells(scan)])]
-    # A cell's share follows the root of its size, so that small sites are heard too.
-    draws = draws.iloc[np.lexsort((draws["cell"], draws["turn"] / np.sqrt(draws["population"])))]
-    jitter = np.random.default_rng(seed).uniform(0, 3, len(draws))  # or the order would tell bands
-    places = (draws.groupby("band").cumcount() + jitter) / _BAND_SHARES[draws["band"]]
-    draws = draws.iloc[np.argsort(places.to_numpy())]
+    draws = _stored_draws(scan, scope, seed, effort_by_cell(scan, scope.detector))
+    # A cell's share follows the square root of its size, so that small sites come up too.
+    turns = draws["position"] / np.sqrt(draws["population"])
+    draws = draws.iloc[np.lexsort((draws["cell"], turns))]
+    # Without the jitter, the order would give away which windows were detected.
+    jitter = np.random.default_rng(seed).uniform(0, 3, len(draws))
+    turns = (draws.groupby("proximity").cumcount() + jitter) / _PROXIMITY_SHARES[draws["proximity"]]
+    draws = draws.iloc[np.argsort(turns.to_numpy())]
 
-    key = ["fingerprint", "channel", "start_s"]
-    said = store.stretches(SAMPLE).drop_duplicates(key, keep="last")
-    said = said[[*key, "id"]].join(store.standing().drop(columns="subject"), on="id")
-    draws = draws.merge(said, how="left", on=key)
-    files = (
-        scan.files["fingerprint"]
-        .rename_axis("file_id")
-        .reset_index()
-        .drop_duplicates("fingerprint")
-    )
-    draws = draws.merge(files, how="left", on="fingerprint")
-    return draws.join(detections_at(draws, scan))
+    verdicts = sample_verdicts(scan, scope)[["verdict", "species", "reviewer", "time"]]
+    judged = store.stretches(SAMPLE).merge(verdicts.reset_index(), on="id")
+    judged = judged.drop_duplicates(list(STRETCH), keep="last")
+    draws = match_fingerprints(draws.merge(judged, how="left", on=list(STRETCH)), scan.files)
+    return draws.join(_detections_at(draws, scan, scope))
 
 
-def detections_at(windows: pd.DataFrame, scan: ScanResult) -> pd.DataFrame:
-    """The `presence, label, encounter` of the detection at each window, where there is one."""
-    files = pd.Index(windows["fingerprint"].unique())
-
-    def keyed(rows: pd.DataFrame, fingerprints: pd.Series) -> pd.DataFrame:
-        names = pd.Categorical(fingerprints)
-        file = files.get_indexer(names.categories)[names.codes]
-        rows = rows.assign(lane=file * 2**16 + rows["channel"].to_numpy(), at_s=centres_s(rows))
-        return rows[file >= 0].sort_values("at_s", kind="stable")
-
-    columns = ["presence", "label", "encounter"]
-    left = keyed(windows, windows["fingerprint"])[["lane", "at_s"]]
-    right = keyed(scan.detections, fingerprints_of(scan.detections, scan.files))
-    found = pd.merge_asof(
-        left,
-        right[["lane", "at_s", *columns]],
-        on="at_s",
-        by="lane",
-        direction="nearest",
-        tolerance=scan.summary["detectors"][0]["hop_s"] / 2 - _SLACK,
-    )
-    return found[columns].set_axis(left.index).reindex(windows.index)
+def sample_verdicts(scan: ScanResult, scope: DetectorScope) -> pd.DataFrame:
+    """The standing verdicts that count for a scope's sample."""
+    verdicts = VerdictStore(scan.folder).standing()
+    return verdicts[(verdicts["subject"] == SAMPLE) & _count_for(scope, verdicts, scan)]
 
 
-def cell_efforts_s(scan: ScanResult) -> pd.Series:
-    """The effort in each cell."""
-    efforts = {cell: (spans["end_s"] - spans["start_s"]).sum() for cell, spans in _cells(scan)}
-    return pd.Series(efforts, dtype=float)
-
-
-def _cells(scan: ScanResult) -> Iterator[tuple[str, pd.DataFrame]]:
-    """The effort of each site and month, under a name that only its recordings decide."""
-    index = file_ids(scan.effort, scan.files)
-    files = scan.files.iloc[index]
-    spans = scan.effort.assign(
-        file_id=index,
-        fingerprint=files["fingerprint"].to_numpy(),
-        channels=files["channels"].to_numpy(int),
-        month=scan.effort["start_time"].str[:7].fillna(""),
-    )
-    for _, own in spans.sort_values(["fingerprint", "start_s"]).groupby(["site", "month"]):
-        content = "".join(own["fingerprint"]).encode()
-        content += np.rint(own[["start_s", "end_s"]].to_numpy()).astype("<i8").tobytes()
-        yield hashlib.blake2b(content, digest_size=8).hexdigest(), own.reset_index(drop=True)
-
-
-def _draw(
-    spans: pd.DataFrame, detections: pd.DataFrame, model: dict, rng: np.random.Generator, most: int
+def _stored_draws(
+    scan: ScanResult, scope: DetectorScope, seed: int, cells: Iterable[str]
 ) -> pd.DataFrame:
-    """Up to `most` windows of each band, from the cell's windows laid end to end as *slots*."""
-    hop_s, length_s = model["hop_s"], model["length_s"]
-    from_s, to_s = spans["start_s"].to_numpy(), spans["end_s"].to_numpy()
-    firsts_s = np.ceil(from_s / hop_s - _SLACK) * hop_s
-    firsts_s = np.where(firsts_s + length_s <= to_s + _SLACK, firsts_s, from_s)
-    counts = np.maximum(0, (to_s - firsts_s - length_s + _SLACK) // hop_s).astype(int) + 1
-    edges = np.r_[0, np.cumsum(counts * spans["channels"].to_numpy())]
-
-    span = locate(detections["file_id"].to_numpy(), centres_s(detections), spans)
-    detections, span = detections[span >= 0], span[span >= 0]
-    steps = np.rint((detections["start_s"].to_numpy() - firsts_s[span]) / hop_s).astype(int)
-    lanes = edges[span] + (detections["channel"].to_numpy() - 1) * counts[span]
-    taken, rows = np.unique(lanes + steps.clip(0, counts[span] - 1), return_index=True)
-    bands = _bands(taken, edges[-1])
-
-    parts = []
-    for band in BANDS:
-        pool = np.flatnonzero(bands == band)
-        slots = rng.choice(pool, min(most, len(pool)), replace=False)
-        own = np.searchsorted(edges, slots, "right") - 1
-        channel, step = np.divmod(slots - edges[own], counts[own])
-        starts_s = firsts_s[own] + step * hop_s
-        ends_s = np.minimum(starts_s + length_s, to_s[own])
-        if band == DETECTED:  # the last window of a file lies off the grid
-            exact = detections.iloc[rows[np.searchsorted(taken, slots)]]
-            starts_s, ends_s = exact["start_s"].to_numpy(), exact["end_s"].to_numpy()
-        part = {"fingerprint": spans["fingerprint"].to_numpy()[own], "channel": channel + 1}
-        part |= {"start_s": starts_s.round(6), "end_s": ends_s.round(6), "band": band}
-        part |= {"population": len(pool), "turn": np.arange(len(slots)) + rng.random()}
-        parts.append(pd.DataFrame(part))
-    return pd.concat(parts)
+    """One set of draws for each cell that has any: the detector's own, or else the oldest."""
+    draws = VerdictStore(scan.folder).draws(seed)
+    draws = draws[draws["cell"].isin(list(cells)) & _count_for(scope, draws, scan)]
+    key = ["cell", "digest", "scope"]
+    sets = draws[key].drop_duplicates()
+    own = sets[sets["digest"] == scope.detector.digest]
+    return draws.merge(pd.concat([own, sets]).drop_duplicates("cell"), on=key)
 
 
-def _bands(detected: Ints, slots: int) -> Ints:
-    bands = np.full(slots, ELSEWHERE, np.int8)
-    for shift in range(-_BESIDE_WINDOWS, _BESIDE_WINDOWS + 1):
-        bands[(detected + shift).clip(0, slots - 1)] = BESIDE
-    bands[detected] = DETECTED
-    return bands
+def _count_for(scope: DetectorScope, rows: pd.DataFrame, scan: ScanResult) -> Bools:
+    """Whether each stored draw or verdict, with its `scope` and `digest`, counts for `scope`.
+
+    It must cover that scope. It passes to another detector only when its own has left the scan:
+    windows that were picked by one detector's strata would bias the other's own sample.
+    """
+    scopes = detector_scopes(scan).values()
+    keys = list(zip(rows["scope"], rows["digest"].fillna(""), strict=True))
+    counts = {}
+    for stored, digest in set(keys):
+        covered = [one for one in scopes if stored is None or stored.covers(one.scope)]
+        owners = [one for one in covered if one.detector.digest == digest]
+        counts[stored, digest] = scope.name in [one.name for one in owners or covered]
+    return np.array([counts[key] for key in keys], bool)
+
+
+def _detections_at(windows: pd.DataFrame, scan: ScanResult, scope: DetectorScope) -> pd.DataFrame:
+    """The `presence`, list of `labels` and `encounter` of each window that the scope detected."""
+    detections = scan.detections[scope.contains(scan.detections)]
+    recordings = pd.Index(windows["fingerprint"].unique())
+
+    def by_centre(rows: pd.DataFrame, fingerprints: pd.Series) -> pd.DataFrame:
+        recording = recordings.get_indexer(fingerprints)
+        channel = rows["channel"].astype(np.int64)
+        rows = rows.assign(recording=recording, channel=channel, centre_s=centres_s(rows))
+        return rows[recording >= 0].sort_values("centre_s", kind="stable")
+
+    track = ["recording", "channel"]
+    drawn = by_centre(windows, windows["fingerprint"])[[*track, "centre_s"]]
+    detections = by_centre(detections, fingerprints_of(detections, scan.files))
+    detections["detected_s"] = detections["centre_s"]
+    nearest = pd.merge_asof(
+        drawn.reset_index(names="row"),
+        detections[[*track, "centre_s", "detected_s"]],
+        on="centre_s",
+        by=track,
+        direction="nearest",
+        tolerance=scope.detector.hop_s / 2 - SLACK_S,
+    )
+    # This gives a row for each label of a window.
+    found = nearest.merge(detections, on=[*track, "detected_s"]).astype({"label": object})
+    columns = {"presence": ("presence", "max"), "labels": ("label", list)}
+    found = found.groupby("row").agg(**columns, encounter=("encounter", "first"))
+    return found.reindex(windows.index)

@@ -1,40 +1,70 @@
-"""Giving verdicts on a scan's encounters and on its random sample."""
+"""Giving verdicts on a scan's encounters and on its random samples."""
 
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from stenella.analysis.detections import best_first
+from stenella.analysis.keys import with_file_id
 from stenella.errors import StenellaError
-from stenella.formats.verdicts import CONFIRMED, ENCOUNTER, REJECTED, SAMPLE, VerdictStore
+from stenella.formats.verdicts import (
+    CONFIRMED,
+    ENCOUNTER,
+    REJECTED,
+    SAMPLE,
+    VerdictStore,
+    speaking_for,
+)
 from stenella.intervals import apart
 from stenella.labels.options import LEAVE_OUT
-from stenella.model.detector import scopes_of
-from stenella.reviewing.sample import draw_sample, load_sample
+from stenella.reviewing.sample import draw_sample, load_sample, sample_verdicts
+from stenella.reviewing.scopes import DetectorScope, detector_scopes, scope_names
 from stenella.scanning import ScanResult
 from stenella.scanning.locator import RecordingLocator
-from stenella.scanning.windows import indexed
-from stenella.scope import Scope
 from stenella.text import clean_text, text_key
 from stenella.vocabulary import ANY, BACKGROUND, MIXED, UNKNOWN
 
-_MOST_EXAMPLES = 40
-_NO_SPECIES = (ANY, BACKGROUND, LEAVE_OUT, MIXED, UNKNOWN)
+_MAX_EXAMPLES = 40  # from one encounter
+_NOT_SPECIES = (ANY, BACKGROUND, LEAVE_OUT, MIXED, UNKNOWN)
 _EVERY_CHANNEL = 0
 
 
 class ReviewSession:
-    """One reviewer's work on one scan. A verdict is on disk when its call returns."""
+    """One reviewer's work on one scan. A verdict is on disk when its call returns.
+
+    Methods that take a `scope` take its name, and default to the scan's first.
+
+    Attributes
+    ----------
+    scopes : dict of DetectorScope
+        By name.
+    detections : DataFrame
+        The scan's, with each one's `file_id`.
+    efforts : dict of DataFrame
+        Each detector's effort, by its name, with `file_id`.
+    encounter_scopes : Series
+        The name of each encounter's scope, by the encounter's number.
+    """
 
     def __init__(self, scan: ScanResult, reviewer: str) -> None:
         self.scan, self.reviewer = scan, reviewer
         self.store = VerdictStore(scan.folder)
         self.locator = RecordingLocator(scan)
-        self.detections = indexed(scan.detections, scan)
-        self._effort = indexed(scan.effort, scan)
+        self.scopes = detector_scopes(scan)
+        self.detections = with_file_id(scan.detections, scan.files)
         self._rows = self.detections.groupby("encounter").indices
+        firsts = self.detections.iloc[[rows[0] for rows in self._rows.values()]]
+        self.encounter_scopes = scope_names(firsts.set_index("encounter"), self.scopes)
+        self.efforts = {
+            name: with_file_id(scan.effort_of(name), scan.files) for name in scan.detectors
+        }
+        self._samples: dict[str, pd.DataFrame] = {}
+
+    def scope(self, name: str | None = None) -> DetectorScope:
+        if name is not None and name not in self.scopes:
+            raise StenellaError(f"`scope` must be one of: {'; '.join(self.scopes)}")
+        return self.scopes[name or next(iter(self.scopes))]
 
     def windows_of(self, encounter: int) -> pd.DataFrame:
         """An encounter's detections, best first."""
@@ -43,107 +73,118 @@ class ReviewSession:
         label = self.scan.encounters["label"].iloc[encounter - 1]
         return best_first(self.detections.iloc[self._rows[encounter]], label)
 
-    def species(self) -> list[str]:
-        """The model's labels, then those that reviewers have added."""
-        added = (name for names in self.store.standing()["species"] for name in names)
-        return list(
-            dict.fromkeys(
-                [
-                    *(name for one in self.scan.detectors.values() for name in one.label_names),
-                    *added,
-                ]
-            )
-        )
+    def species(self, scope: str | None = None) -> list[str]:
+        """The names to offer for relabelling in a scope.
 
-    def sample(self) -> pd.DataFrame:
-        """The random sample with its verdicts, drawn if need be. Its order does not change."""
-        draw_sample(self.scan)
-        return load_sample(self.scan)
+        They are its own labels, those of scopes in the same band, and those that reviewers added.
+        """
+        own = self.scope(scope)
+        neighbours = (
+            other
+            for other in self.scopes.values()
+            if other.scope.low_hz < own.scope.high_hz and own.scope.low_hz < other.scope.high_hz
+        )
+        added = speaking_for(own.scope, self.store.standing())["species"]
+        lists = [own.labels, *(other.labels for other in neighbours), *added]
+        return list(dict.fromkeys(name for names in lists for name in names))
+
+    def sample(self, scope: str | None = None) -> pd.DataFrame:
+        """A scope's random sample and its verdicts, drawn if need be. Its order does not change."""
+        draw_sample(self.scan, self.scope(scope))
+        return load_sample(self.scan, self.scope(scope))
 
     def judge_encounter(self, number: int, verdict: str, species: Sequence[str] = ()) -> list[str]:
-        """Keep a verdict, and return its species as they are spelt here."""
+        """Save a verdict in the encounter's scope, and return its species as they were saved."""
         windows = self.windows_of(number)
-        # That an animal is there says little of the doubtful windows. That none is covers them all.
+        scope = self.scopes[self.encounter_scopes[number]]
+        # A rejection holds for every window. An animal may be in only the better ones.
         sure = windows if verdict == REJECTED else windows[: (len(windows) + 1) // 2]
-        steps = np.linspace(0, len(sure) - 1, min(len(sure), _MOST_EXAMPLES)).round().astype(int)
-        examples = apart(sure.iloc[steps], _MOST_EXAMPLES)
-        return self._add(ENCOUNTER, verdict, species, self._span(number), examples)
+        rows = np.linspace(0, len(sure) - 1, min(len(sure), _MAX_EXAMPLES)).round().astype(int)
+        examples = apart(sure.iloc[rows], _MAX_EXAMPLES)
+        return self._save(ENCOUNTER, scope, verdict, species, self._stretches(number), examples)
 
-    def judge_sampled(self, number: int, verdict: str, species: Sequence[str] = ()) -> list[str]:
-        """As `judge_encounter`, for a window of the sample, counted from 1."""
-        if not 1 <= number <= len(self._drawn):
+    def judge_sampled(
+        self, number: int, verdict: str, species: Sequence[str] = (), *, scope: str | None = None
+    ) -> list[str]:
+        """As `judge_encounter`, for a window of a scope's sample, counted from 1."""
+        own = self.scope(scope)
+        if own.name not in self._samples:
+            self._samples[own.name] = self.sample(own.name)
+        if not 1 <= number <= len(self._samples[own.name]):
             raise StenellaError(f"The sample has no window {number}")
-        window = self._drawn.iloc[[number - 1]]
-        return self._add(SAMPLE, verdict, species, window, window)
+        window = self._samples[own.name].iloc[[number - 1]]
+        return self._save(SAMPLE, own, verdict, species, window, window)
 
-    def undo(self, subject: str) -> bool:
-        """Take back this reviewer's latest verdict on `subject`, if there is one."""
-        standing = self.store.standing()
-        own = standing[(standing["subject"] == subject) & (standing["reviewer"] == self.reviewer)]
+    def undo(self, subject: str, *, scope: str | None = None) -> bool:
+        """Take back this reviewer's latest verdict on any encounter, or on one scope's sample.
+
+        Returns whether there was one.
+        """
+        if subject == SAMPLE:
+            verdicts = sample_verdicts(self.scan, self.scope(scope))
+        else:
+            verdicts = self.store.standing()
+        own = verdicts[(verdicts["subject"] == subject) & (verdicts["reviewer"] == self.reviewer)]
         if len(own):
             self.store.undo(int(own.index[-1]), reviewer=self.reviewer)
         return bool(len(own))
 
-    @cached_property
-    def _drawn(self) -> pd.DataFrame:
-        return self.sample()
+    def reaches_other_scopes(self, encounter: int, species: Sequence[str]) -> bool:
+        """Whether a verdict on this encounter also counts for another detector's encounters."""
+        own = self.scopes[self.encounter_scopes[encounter]]
+        others = (other.scope for other in self.scopes.values() if other is not own)
+        return any(own.scope.covers(other, species=species) for other in others)
 
-    def _span(self, number: int) -> pd.DataFrame:
+    def _stretches(self, number: int) -> pd.DataFrame:
         """The effort from an encounter's first window to its last, file by file."""
-        encounter, effort = self.scan.encounters.iloc[number - 1], self._effort
-        windows = self.detections.iloc[self._rows[number]]
-        effort = effort[
-            (effort[["site", "recorder"]] == encounter[["site", "recorder"]]).all(axis=1)
-        ]
-        own = np.flatnonzero(effort["file_id"].isin(windows["file_id"]))
-        between = effort.iloc[own[0] : own[-1] + 1]
+        encounter = self.scan.encounters.iloc[number - 1]
+        file_ids = self.detections["file_id"].iloc[self._rows[number]]
+        effort, recorder = self.efforts[encounter["detector"]], ["site", "recorder"]
+        effort = effort[(effort[recorder] == encounter[recorder]).all(axis=1)]
+        detected = np.flatnonzero(effort["file_id"].isin(file_ids))
+        between = effort.iloc[detected[0] : detected[-1] + 1]
         spans = between.groupby("file_id").agg({"start_s": "min", "end_s": "max"})
-        spans.loc[windows["file_id"].iloc[0], "start_s"] = encounter["start_s"]
-        spans.loc[windows["file_id"].iloc[-1], "end_s"] = encounter["end_s"]
+        spans.loc[file_ids.iloc[0], "start_s"] = encounter["start_s"]
+        spans.loc[file_ids.iloc[-1], "end_s"] = encounter["end_s"]
         return spans.reset_index().assign(channel=_EVERY_CHANNEL)
 
-    def _add(
+    def _save(
         self,
         subject: str,
+        scope: DetectorScope,
         verdict: str,
         species: Sequence[str],
         stretches: pd.DataFrame,
         examples: pd.DataFrame,
     ) -> list[str]:
-        names = self._spelt(species) if verdict == CONFIRMED else []
-        where = self.locator
+        names = self._clean_species(species) if verdict == CONFIRMED else []
+        fingerprints = self.locator.fingerprints
         self.store.add(
             subject,
             verdict,
             species=names,
-            scope=self._scope(examples),
+            scope=scope.scope,
+            digest=scope.detector.digest,
             reviewer=self.reviewer,
-            stretches=stretches.assign(
-                fingerprint=stretches["file_id"].map(where.fingerprints.get)
-            ),
-            examples=examples.assign(fingerprint=examples["file_id"].map(where.fingerprints.get)),
-            places={where.fingerprints[i]: str(where.path(i)) for i in set(examples["file_id"])},
+            stretches=stretches.assign(fingerprint=stretches["file_id"].map(fingerprints.get)),
+            examples=examples.assign(fingerprint=examples["file_id"].map(fingerprints.get)),
+            paths={
+                fingerprints[file_id]: str(self.locator.path(file_id))
+                for file_id in set(examples["file_id"])
+            },
         )
         return names
 
-    def _scope(self, windows: pd.DataFrame) -> Scope:
-        scopes = scopes_of(self.scan.detectors.values())
-        if "detector" not in windows:
-            return next(iter(scopes.values()))
-        return scopes[windows["detector"].iloc[0], windows["top_label"].iloc[0]]
-
-    def _spelt(self, species: Sequence[str]) -> list[str]:
-        """Names that differ from known ones only in letter case take their spelling."""
-        known = {text_key(name): name for name in reversed(self.species())}
-        names = [
-            known.setdefault(text_key(name), clean_text(name))
-            for name in species
-            if clean_text(name)
-        ]
+    def _clean_species(self, species: Sequence[str]) -> list[str]:
+        """A name that differs from a known one only in letter case takes the known spelling."""
+        lists = [*(one.labels for one in self.scopes.values()), *self.store.standing()["species"]]
+        known = {text_key(name): name for names in lists[::-1] for name in names[::-1]}
+        typed = filter(None, map(clean_text, species))
+        names = [known.setdefault(text_key(name), name) for name in typed]
         if not names:
             raise StenellaError("Name the species to confirm")
         for name in names:
-            if text_key(name) in _NO_SPECIES:
+            if text_key(name) in _NOT_SPECIES:
                 raise StenellaError(
                     f"“{name}” is not a species. Accept an animal that you cannot name, and "
                     "reject what is no animal."

@@ -76,7 +76,7 @@ def migrate_model(folder: Path) -> None:
         return
     info, verdicts = _info(folder / _OLD_MODEL), VerdictStore(folder)
     if verdicts.path.exists():
-        verdicts.fill_scopes(info.scopes[0])
+        verdicts.fill_scopes(info.scopes[0], info.digest)
     copy = detector_file(folder, info.digest)
     copy.parent.mkdir(exist_ok=True)
     (folder / _OLD_MODEL).replace(copy)

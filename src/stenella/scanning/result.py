@@ -177,7 +177,7 @@ def load_scan(folder: PathLike) -> ScanResult:
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise StenellaError(f"{folder}: its stored tables are damaged; scan again") from error
     files = tables["files"]
-    paths = files["fingerprint"].map(VerdictStore(folder).places().get, na_action="ignore")
+    paths = files["fingerprint"].map(VerdictStore(folder).recording_paths().get, na_action="ignore")
     files["path"] = paths.map(escape, na_action="ignore").fillna(files["path"]).astype(str)
     return make_result(folder, summary, tables)
 

@@ -3,51 +3,80 @@
 import numpy as np
 import pandas as pd
 
+from stenella import schema
 from stenella._typing import Floats
+from stenella.analysis.detections import clip_bands
+from stenella.analysis.keys import match_fingerprints
 from stenella.intervals import apart
 from stenella.scanning import ScanResult
-from stenella.scanning.windows import in_effort, in_scan, keys
 from stenella.similarity.indexing import Indexer
+from stenella.similarity.windows import find_windows, in_effort, is_among
 from stenella.survey.times import LOCAL_CLOCK, NO_CLOCK, UTC_CLOCK, parse_times, to_text
 
-_OF_DETECTIONS = ["label", "call_type", "score", "presence", "encounter"]
+_OF_DETECTIONS = ["label", "top_label", "call_type", "score", "presence", "encounter"]
+_BAND = ["low_hz", "high_hz"]
 _CANDIDATES = 16  # for each match wanted, at first: most neighbours of a match overlap it
 
 
-def most_similar(indexer: Indexer, query: Floats, most: int, *, without: int = 0) -> pd.DataFrame:
-    """Up to `most` windows that do not overlap, best first, from those embedded so far.
+def most_similar(
+    indexer: Indexer, detector: str, query: Floats, count: int, *, without_encounter: int = 0
+) -> pd.DataFrame:
+    """The windows of one detector that are most like a query, from those embedded so far.
 
-    Each has its `file_id`, `channel`, `start_s`, `end_s` and `similarity`, and the columns of its
-    detection if it is one. The detections of the encounter numbered `without` are left out.
+    Parameters
+    ----------
+    indexer : Indexer
+    detector : str
+        One of the indexer's detectors.
+    query : ndarray of shape (windows, numbers)
+        Embeddings by the indexer's embedder.
+    count : int
+        The most windows to return.
+    without_encounter : int, optional
+        The number of an encounter whose windows are left out.
+
+    Returns
+    -------
+    DataFrame
+        Windows that do not overlap, best first, with their `file_id, channel, start_s, end_s,
+        similarity, detector`. A detected one has the band and the columns of its strongest
+        detection, and any other has the detector's band.
     """
     scan = indexer.scan
-    windows = indexer.index.compare(indexer.embedder.digest, query)
-    if windows is None:
-        windows = indexer.index.windows()[:0].assign(similarity=0.0)
-    windows = in_scan(windows, scan)
-    whole, detected = list(indexer.index.whole()), pd.Index(keys(indexer.detections))
-    detections = scan.detections[_OF_DETECTIONS].set_axis(detected)[~detected.duplicated()]
-    unwanted = detections.index[detections["encounter"].isin([without])]
-    count = _CANDIDATES * most
+    windows = match_fingerprints(indexer.index.compare(query), scan.files)
+    every_window = list(indexer.index.wanted_files())
+    detections = indexer.detections[indexer.detections["detector"] == detector]
+    detections = detections.sort_values("score", ascending=False, ignore_index=True)
+    unwanted = detections[detections["encounter"].isin([without_encounter])]
+    candidates = _CANDIDATES * count
     while True:
-        best = in_effort(windows.nlargest(count, "similarity"), scan)
+        best = in_effort(windows.nlargest(candidates, "similarity"), scan, detector)
+        best = best.assign(detection=find_windows(best, detections))
         # A higher threshold or another model leaves embeddings of windows that are not detections.
-        best = best[best["fingerprint"].isin(whole) | np.isin(keys(best), detected)]
-        best = apart(best[~np.isin(keys(best), unwanted)], most).reset_index(drop=True)
-        if len(best) == most or count >= len(windows):
-            return best.join(detections.reindex(keys(best)).reset_index(drop=True))
-        count *= _CANDIDATES
+        covered = best["fingerprint"].isin(every_window) | (best["detection"] >= 0)
+        best = apart(best[covered & ~is_among(best, unwanted)], count).reset_index(drop=True)
+        if len(best) == count or candidates >= len(windows):
+            break
+        candidates *= _CANDIDATES
+
+    best = best.join(detections[_OF_DETECTIONS + _BAND], on="detection")
+    widest = zip(_BAND, scan.detectors[detector].band_hz, strict=True)
+    bands = {name: best[name].fillna(hz).to_numpy(np.float32, copy=True) for name, hz in widest}
+    clip_bands(bands, scan.files.loc[best["file_id"], "sample_rate"].to_numpy(float))
+    return best.assign(detector=detector, **bands)
 
 
 def list_matches(matches: pd.DataFrame, scan: ScanResult) -> pd.DataFrame:
-    """What `most_similar` gives, as people read it."""
-    files = scan.files.iloc[matches["file_id"]].reset_index(drop=True)
+    """What `most_similar` gives, as the table of `schema.MATCHES`."""
+    files = scan.files.loc[matches["file_id"]].reset_index(drop=True)
     origins = files["start_time"].astype("string")
     origins_s = (parse_times(origins) - pd.Timestamp("1970")).dt.total_seconds()
     zoned = origins.str.endswith("Z").fillna(False).to_numpy(bool)
     clocks = np.where(origins.isna(), NO_CLOCK, np.where(zoned, UTC_CLOCK, LOCAL_CLOCK))
-    table = matches[["channel", "start_s", "end_s"]].round(9)
-    table.insert(0, "file", files["file"])
-    table["start_time"] = to_text(origins_s + matches["start_s"], clocks)
-    table["similarity"] = matches["similarity"].astype(float).round(3)
-    return table.assign(site=files["site"]).join(matches[_OF_DETECTIONS])
+    table = matches.round({"start_s": 9, "end_s": 9}).assign(
+        file=files["file"],
+        site=files["site"],
+        start_time=to_text(origins_s + matches["start_s"], clocks),
+        similarity=matches["similarity"].astype(float).round(3),
+    )
+    return table[schema.MATCHES]

@@ -1,8 +1,7 @@
-"""The page's requests. Recordings are named by their place in the scan, never by a path."""
+"""The page's requests. Recordings are named by their `file_id`, never by a path."""
 
 import json
 from collections.abc import Callable
-from dataclasses import asdict
 from functools import partial
 from importlib.resources import files
 from pathlib import Path
@@ -19,18 +18,17 @@ from starlette.routing import Route
 from stenella.errors import StenellaError
 from stenella.features import Settings
 from stenella.formats.verdicts import ENCOUNTER
-from stenella.reviewing.accuracy import measure_accuracy
 from stenella.scanning.locator import MovedError
-from stenella.web import responses as answers
+from stenella.web import responses
 from stenella.web.excerpts import PictureRequest, SoundRequest, to_jpeg, to_wav
 from stenella.web.guard import Guard
-from stenella.web.search import Query
+from stenella.web.search import SimilarRequest
 from stenella.web.state import RescannedError, ServerState
 from stenella.writing import to_json
 
 # Named here, since some Windows registries call JavaScript plain text.
 _MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
-_STATUS: dict[type, int] = {MovedError: 404, RescannedError: 409}
+_STATUS = {MovedError.code: 404, RescannedError.code: 409}  # any other error is 400
 
 
 class _Nothing(Settings):
@@ -41,7 +39,13 @@ class _Number(Settings):
     number: int
 
 
-class _Subject(Settings):
+class _InScope(Settings):
+    """`scope` names the random sample that is meant. An encounter has its own."""
+
+    scope: str | None = None
+
+
+class _Subject(_InScope):
     subject: Literal["encounter", "sample"]
 
 
@@ -50,7 +54,7 @@ class _Verdict(_Subject, _Number):
     species: list[Annotated[str, Field(max_length=200)]] = Field([], max_length=20)
 
 
-class _Precision(Settings):
+class _Precision(_InScope):
     precision: float = Field(gt=0, le=1)
 
 
@@ -66,29 +70,30 @@ def make_app(state: ServerState) -> Starlette:
     for file in files("stenella.web").joinpath("page").iterdir():
         if media_type := _MEDIA_TYPES.get(Path(file.name).suffix):
             path = "/" + file.name.removesuffix("index.html")
-            routes.append(Route(path, partial(_fixed, file.read_bytes(), media_type)))
+            routes.append(Route(path, partial(_static_file, file.read_bytes(), media_type)))
     return Starlette(routes=routes, middleware=[Middleware(Guard)])
 
 
-async def _fixed(content: bytes, media_type: str, _: Request) -> Response:
+async def _static_file(content: bytes, media_type: str, _: Request) -> Response:
     return Response(content, media_type=media_type)
 
 
 async def _answer(
     state: ServerState, record: type[Settings], work: Callable[..., Any], request: Request
 ) -> Response:
-    """Check the arguments, do the work in a thread, and tell of a mistake in one line."""
+    """Check the arguments, do the work in a thread, and answer with its result or its error."""
     query = dict(request.query_params)
-    edition = query.pop("edition", "")
+    scan_id = query.pop("scan_id", "")
     try:
         given = json.loads(await request.body()) if request.method == "POST" else query
         arguments = record.model_validate(given)
     except ValueError as error:
-        return _json({"error": _first_fault(error)}, 400)
+        return _json({"code": "bad_request", "message": _first_problem(error)}, 400)
     try:
-        answer = await run_in_threadpool(work, state, edition, arguments)
+        answer = await run_in_threadpool(work, state, scan_id, arguments)
     except (StenellaError, OSError) as error:
-        return _json({"error": str(error)}, _STATUS.get(type(error), 400))
+        problem = responses.error(error)
+        return _json(problem, _STATUS.get(problem["code"], 400))
     return answer if isinstance(answer, Response) else _json(answer)
 
 
@@ -96,80 +101,92 @@ def _json(record: object, status: int = 200) -> Response:
     return Response(to_json(record), status, media_type="application/json")
 
 
-def _first_fault(error: ValueError) -> str:
+def _first_problem(error: ValueError) -> str:
     if not isinstance(error, ValidationError):
         return "The request is not JSON"
     first = error.errors()[0]
     return ": ".join(map(str, [*first["loc"][:1], first["msg"]]))
 
 
-def _scan(state: ServerState, _: str, __: _Nothing) -> answers.Record:
-    edition, session = state.latest()
-    return answers.overview(session) | {"edition": edition}
+def _scan(state: ServerState, _: str, __: _Nothing) -> responses.Record:
+    scan_id, session = state.latest()
+    return responses.overview(session) | {"scan_id": scan_id}
 
 
-def _encounter(state: ServerState, edition: str, asked: _Number) -> answers.Record:
-    return answers.encounter(state.session(edition), asked.number)
+def _encounter(state: ServerState, scan_id: str, asked: _Number) -> responses.Record:
+    return responses.encounter(state.session(scan_id), asked.number)
 
 
-def _sample(state: ServerState, edition: str, _: _Nothing) -> answers.Record:
-    return answers.sample(state.session(edition))
+def _sample(state: ServerState, scan_id: str, asked: _InScope) -> responses.Record:
+    session = state.session(scan_id)
+    return responses.sample(session, session.scope(asked.scope))
 
 
-def _accuracy(state: ServerState, edition: str, _: _Nothing) -> answers.Record:
-    return asdict(measure_accuracy(state.session(edition).scan))
+def _accuracy(state: ServerState, scan_id: str, asked: _InScope) -> responses.Record:
+    session = state.session(scan_id)
+    return responses.accuracy(session, session.scope(asked.scope))
 
 
-def _precision(state: ServerState, edition: str, wanted: _Precision) -> answers.Record:
-    state.session(edition).store.change_settings(precision=wanted.precision)
-    return _accuracy(state, edition, _Nothing())
+def _precision(state: ServerState, scan_id: str, asked: _Precision) -> responses.Record:
+    state.session(scan_id).store.change_settings(precision=asked.precision)
+    return _accuracy(state, scan_id, asked)
 
 
-def _picture(state: ServerState, edition: str, view: PictureRequest) -> Response:
-    recording = state.session(edition).locator.open(view.file_id)
-    return Response(to_jpeg(recording, view), media_type="image/jpeg")
+def _picture(state: ServerState, scan_id: str, asked: PictureRequest) -> Response:
+    recording = state.session(scan_id).locator.open(asked.file_id)
+    return Response(to_jpeg(recording, asked), media_type="image/jpeg")
 
 
-def _sound(state: ServerState, edition: str, playback: SoundRequest) -> Response:
-    recording = state.session(edition).locator.open(playback.file_id)
-    return Response(to_wav(recording, playback), media_type="audio/wav")
+def _sound(state: ServerState, scan_id: str, asked: SoundRequest) -> Response:
+    recording = state.session(scan_id).locator.open(asked.file_id)
+    return Response(to_wav(recording, asked), media_type="audio/wav")
 
 
-def _similar(state: ServerState, edition: str, place: Query) -> answers.Record:
-    return state.finder(edition).like(place)
+def _similar(state: ServerState, scan_id: str, asked: SimilarRequest) -> responses.Record:
+    return state.search(scan_id).similar(asked)
 
 
-def _verdict(state: ServerState, edition: str, said: _Verdict) -> answers.Record:
-    session = state.session(edition)
-    judge = session.judge_encounter if said.subject == ENCOUNTER else session.judge_sampled
-    species = judge(said.number, said.verdict, said.species)
-    if said.subject == ENCOUNTER:
+def _verdict(state: ServerState, scan_id: str, asked: _Verdict) -> responses.Record:
+    """The answer has the `verdicts` of all encounters if this one may have changed others."""
+    session, verdicts = state.session(scan_id), None
+    if asked.subject == ENCOUNTER:
+        species = session.judge_encounter(asked.number, asked.verdict, asked.species)
         state.publisher.notify()
-    return {"species": species, "behind": state.publisher.problem}
+        if session.reaches_other_scopes(asked.number, species):
+            verdicts = responses.encounter_verdicts(session)
+    else:
+        species = session.judge_sampled(
+            asked.number, asked.verdict, asked.species, scope=asked.scope
+        )
+    return {"species": species, "verdicts": verdicts, "tables_problem": state.publisher.problem}
 
 
-def _undo(state: ServerState, edition: str, asked: _Subject) -> answers.Record:
-    session = state.session(edition)
-    undone = session.undo(asked.subject)
+def _undo(state: ServerState, scan_id: str, asked: _Subject) -> responses.Record:
+    session = state.session(scan_id)
+    undone = session.undo(asked.subject, scope=asked.scope)
     state.publisher.notify()
-    return {"undone": undone, "verdicts": answers.verdicts(session, asked.subject)}
+    if asked.subject == ENCOUNTER:
+        verdicts = responses.encounter_verdicts(session)
+    else:
+        verdicts = responses.sample_verdicts(session, session.scope(asked.scope))
+    return {"undone": undone, "verdicts": verdicts}
 
 
-def _recordings(state: ServerState, edition: str, asked: _Folder) -> answers.Record:
-    locator = state.session(edition).locator
+def _recordings(state: ServerState, scan_id: str, asked: _Folder) -> responses.Record:
+    locator = state.session(scan_id).locator
     found = locator.look_in(Path(asked.folder.strip().strip('"')).expanduser())
-    state.forget_finder()
+    state.close_search()
     return {"found": found, "of": len(set(locator.fingerprints.values()))}
 
 
 _REQUESTS: dict[str, tuple[str, type[Settings], Callable[..., Any]]] = {
     "scan": ("GET", _Nothing, _scan),
     "encounter": ("GET", _Number, _encounter),
-    "sample": ("GET", _Nothing, _sample),
-    "accuracy": ("GET", _Nothing, _accuracy),
+    "sample": ("GET", _InScope, _sample),
+    "accuracy": ("GET", _InScope, _accuracy),
     "picture": ("GET", PictureRequest, _picture),
     "sound": ("GET", SoundRequest, _sound),
-    "similar": ("GET", Query, _similar),
+    "similar": ("GET", SimilarRequest, _similar),
     "verdict": ("POST", _Verdict, _verdict),
     "undo": ("POST", _Subject, _undo),
     "precision": ("POST", _Precision, _precision),

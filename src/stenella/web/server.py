@@ -46,7 +46,7 @@ def _listen(port: int) -> socket.socket:
         listener = socket.create_server((_HOST, port))
     except (OSError, OverflowError) as error:
         raise StenellaError(
-            f"Port {port} cannot be used; choose another, or leave out --port for any free one"
+            f"Port {port} cannot be used; choose another, or leave out `port` for any free one"
         ) from error
     # Connections inherit this. Without it, each small answer waits 40 ms for an acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

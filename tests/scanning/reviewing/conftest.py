@@ -30,7 +30,7 @@ def connect():
 
     def client(address):
         def ask(path, body=None, headers=None, **query):
-            target = f"{path}?{urlencode({'edition': edition, **query})}"
+            target = f"{path}?{urlencode({'scan_id': scan_id, **query})}"
             with closing(HTTPConnection(urlsplit(address).netloc, timeout=60)) as connection:
                 method, content = ("GET", None) if body is None else ("POST", json.dumps(body))
                 connection.request(method, target, content, headers or {})
@@ -42,8 +42,8 @@ def connect():
                 status=answer.status, headers=answer.headers, content=content, json=record
             )
 
-        edition = ""
-        edition = ask("/api/scan").json["edition"]
+        scan_id = ""
+        scan_id = ask("/api/scan").json["scan_id"]
         return ask
 
     return client

@@ -46,20 +46,20 @@ def test_a_scan_is_reviewed_by_keyboard_and_train_learns_from_it(page, record, s
     for hour, kind in enumerate(["low", "high", "low", "high", "low"]):
         record(f"a_20250601T0{hour}0000Z.wav", 40, seed=hour, **{kind: range(4, 36, 2)})
     folder = scan().folder
-    said = ["✓ confirmed", "✓ confirmed", "✓ confirmed", "✓ confirmed", "animal"]
+    shown = ["✓ confirmed", "✓ confirmed", "✓ confirmed", "✓ confirmed", "animal"]
     with serving(folder, reviewer="Ada") as address:
         page.goto(address)
         drawn(page)
         page.keyboard.type("cl")
         page.keyboard.type("Rare seal\n")  # its letters are keys too, outside the box
         page.keyboard.type("r")
-        expect(page.locator(".row .said").nth(2)).to_have_text("✕ rejected")
+        expect(page.locator(".row .verdict").nth(2)).to_have_text("✕ rejected")
         page.keyboard.type("u")
         expect(page.locator("#title")).to_have_text("3. low")
         page.keyboard.type("c3a")
-        expect(page.locator(".row .said")).to_have_text(said)
+        expect(page.locator(".row .verdict")).to_have_text(shown)
         page.reload()
-        expect(page.locator(".row .said")).to_have_text(said)
+        expect(page.locator(".row .verdict")).to_have_text(shown)
         expect(page.locator(".row b")).to_have_text(["low", "Rare seal"] * 2 + ["low"])
 
     model = stenella.train(folder, workers=1)
@@ -83,7 +83,7 @@ def test_encounters_are_filtered_sorted_and_picked_on_the_timeline(page, visits,
         expect(rows).to_have_count(1)
         page.select_option("#state", "")
         page.select_option("#label", "")
-        page.locator("#timeline").click(position={"x": 335, "y": 15})  # near the second hour
+        page.locator("#timeline").click(position={"x": 350, "y": 15})  # near the second hour
         expect(title).to_have_text("2. high")
         start, end = {"x": 250, "y": 15}, {"x": 700, "y": 15}
         page.drag_and_drop("#timeline", "#timeline", source_position=start, target_position=end)

@@ -7,10 +7,15 @@ import pytest
 import stenella
 from stenella.formats.verdicts import VerdictStore
 from stenella.reviewing import accuracy
-from stenella.reviewing.accuracy import measure_accuracy, rates, stratum_weights
+from stenella.reviewing.accuracy import measure_accuracies, rates, stratum_weights
 from stenella.reviewing.session import ReviewSession
 
-PLACE = ["fingerprint", "channel", "start_s"]
+WINDOW = ["fingerprint", "channel", "start_s"]
+
+
+def accuracy_of(scan):
+    (only,) = measure_accuracies(scan).values()
+    return only
 
 
 @pytest.fixture
@@ -22,15 +27,15 @@ def survey(record, scan):
 
 
 def test_the_same_seed_draws_the_same_sample_and_another_does_not(survey, scan):
-    first, again = (ReviewSession(one, "").sample()[PLACE] for one in (survey, scan("again")))
+    first, again = (ReviewSession(one, "").sample()[WINDOW] for one in (survey, scan("again")))
     assert first.equals(again)
     stenella.review(survey.folder, seed=1, serve=False)
-    assert not ReviewSession(survey, "").sample()[PLACE][:20].equals(first[:20])
+    assert not ReviewSession(survey, "").sample()[WINDOW][:20].equals(first[:20])
 
 
 def test_its_start_covers_every_site_and_month_detected_or_not(survey):
     sample = ReviewSession(survey, "").sample()
-    assert not sample.duplicated(PLACE).any()
+    assert not sample.duplicated(WINDOW).any()
     assert sample["end_s"].max() <= 120
     start = sample[:20]
     assert len(start.groupby(["file_id", start["presence"].notna()])) == 8
@@ -40,7 +45,7 @@ def test_a_higher_threshold_keeps_the_sample_and_its_verdicts(survey, scan):
     session = ReviewSession(survey, "")
     session.judge_sampled(3, "rejected")
     after = ReviewSession(scan(threshold=0.9), "").sample()
-    assert after[PLACE].equals(session.sample()[PLACE])
+    assert after[WINDOW].equals(session.sample()[WINDOW])
     assert after["verdict"].dropna().to_dict() == {2: "rejected"}
 
 
@@ -53,11 +58,11 @@ def test_encounters_that_a_reviewer_chose_say_nothing_of_accuracy(survey):
 def test_part_of_the_sample_estimates_what_counting_every_window_gives(survey, cli):
     session = ReviewSession(survey, "")
     sample = session.sample()
-    assert len(sample) == 4 * 119  # this small a scan is drawn whole
+    assert len(sample) == 4 * 119  # this small a scan has every window drawn
     animal, detected = sample["start_s"].between(17, 50), sample["presence"].notna()
     for row in range(100):
         session.judge_sampled(row + 1, "accepted" if animal[row] else "rejected")
-    result = measure_accuracy(survey)
+    result = accuracy_of(survey)
     hits = (animal & detected).sum()
     for share, truth in (
         (result.precision, hits / detected.sum()),
@@ -75,7 +80,7 @@ def test_only_confirmed_species_score_species(survey):
     detected = 1 + np.flatnonzero(session.sample()["presence"].notna())
     for number, species in zip(detected, [["low"], ["high"], [], []], strict=False):
         session.judge_sampled(number, "confirmed" if species else "accepted", species)
-    assert measure_accuracy(survey).species.value == pytest.approx(0.5, abs=0.05)
+    assert accuracy_of(survey).species.value == pytest.approx(0.5, abs=0.05)
 
 
 def test_the_threshold_is_the_lowest_that_gives_the_wanted_precision(survey, monkeypatch):
@@ -86,23 +91,23 @@ def test_the_threshold_is_the_lowest_that_gives_the_wanted_precision(survey, mon
     sample = sample.assign(
         presence=scores, verdict=verdicts, species=None, cell=sample["cell"].iloc[0]
     )
-    monkeypatch.setattr(accuracy, "load_sample", lambda _: sample)
+    monkeypatch.setattr(accuracy, "load_sample", lambda *_: sample)
     for wanted, lowest in ((1.0, 0.7), (0.8, 0.625), (0.5, 0.5)):
         VerdictStore(survey.folder).change_settings(precision=wanted)
-        assert measure_accuracy(survey).threshold.value == pytest.approx(lowest, abs=2e-4)
+        assert accuracy_of(survey).threshold.value == pytest.approx(lowest, abs=2e-4)
 
 
 def test_a_sample_older_than_the_model_is_flagged(survey, scan, model):
     ReviewSession(survey, "").judge_sampled(1, "accepted")
-    assert not measure_accuracy(survey).other_model
+    assert not accuracy_of(survey).other_model
     other = replace(model, card=model.card.model_copy(update={"name": "retrained"}))
-    assert measure_accuracy(scan(model=other, overwrite=True)).other_model
+    assert accuracy_of(scan(model=other, overwrite=True)).other_model
 
 
 def test_intervals_hold_the_truth_in_about_95_of_100_samples():
     strata = pd.DataFrame(
         {
-            "band": [0, 0, 1, 1, 2, 2],
+            "proximity": [0, 0, 1, 1, 2, 2],
             "cell": list("ababab"),
             "population": [900, 100, 2000, 500, 40_000, 10_000],
             "share": [0.9, 0.4, 0.15, 0.05, 0.004, 0.001],
@@ -117,6 +122,6 @@ def test_intervals_hold_the_truth_in_about_95_of_100_samples():
     assert sample.groupby("index")["weight"].sum().tolist() == pytest.approx(strata["population"])
     for _ in range(200):
         animal = rng.random(len(sample)) < sample["share"].to_numpy()
-        shares = rates(sample, sample["band"].to_numpy() == 0, animal)
+        shares = rates(sample, sample["proximity"].to_numpy() == 0, animal)
         held.append([s.low <= truth <= s.high for s, truth in zip(shares, truths, strict=True)])
     assert (np.mean(held, axis=0) >= 0.9).all()

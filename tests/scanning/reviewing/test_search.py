@@ -35,8 +35,8 @@ def test_it_finds_detections_like_the_clip_best_first_without_overlap(visits, sc
     assert set(matches["encounter"]) == {2}
     assert matches["similarity"].is_monotonic_decreasing
     assert np.diff(np.sort(matches["start_s"])).min() >= 1.98
-    place = ["file", "channel", "start_s", "end_s", "start_time"]
-    assert len(matches.merge(result.detections.astype({"file": str}), on=place)) == 10
+    window = ["file", "channel", "start_s", "end_s", "start_time"]
+    assert len(matches.merge(result.detections.astype({"file": str}), on=window)) == 10
 
 
 def test_a_window_is_most_like_itself_on_its_own_channel(record, sea, scan):
@@ -102,16 +102,17 @@ def test_a_scan_by_the_builtin_detector_is_searched_by_kind_of_call(tmp_path):
 def test_bad_queries_are_one_line_each(visits, scan, clip, record):
     result = scan()
     for path, options, words in (
-        (clip, {"top": 0}, "--top"),
+        (clip, {"top": 0}, "`top`"),
+        (clip, {"detector": "seal"}, "no detector 'seal'. It has beeps"),
         (clip, {"start_s": 5}, "lasts 2 s"),
         (clip, {"channel": 2}, "no channel 2"),
         (clip, {"output": result.folder / "detections.csv"}, "choose another name"),
-        (record("../long.wav", 200), {}, "--start and --end"),
+        (record("../long.wav", 200), {}, "`start_s` and `end_s`"),
         (record("../silent.wav", np.zeros(8000)), {}, "silent"),
     ):
         with pytest.raises(StenellaError, match=words):
             stenella.search(path, result, **options)
-    with pytest.raises(StenellaError, match="--keep-embeddings"):
+    with pytest.raises(StenellaError, match="`keep_embeddings`"):
         stenella.search(clip, scan("quiet", record("../quiet.wav", 10)))
 
 

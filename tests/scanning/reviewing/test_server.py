@@ -14,7 +14,7 @@ from stenella import StenellaError
 from stenella.web.server import serving
 
 pytestmark = pytest.mark.usefixtures("visits")
-PLACE = {"file_id": 0, "channel": 1, "start_s": 10, "end_s": 12, "low_hz": 0, "high_hz": 4000}
+BOX = {"file_id": 0, "channel": 1, "start_s": 10, "end_s": 12, "low_hz": 0, "high_hz": 4000}
 SIZE = {"width": 400, "height": 200}
 REJECT = {"subject": "encounter", "number": 1, "verdict": "rejected"}
 
@@ -50,7 +50,7 @@ def test_other_hosts_and_origins_are_refused_and_change_nothing(ask, address, tm
         {"Sec-Fetch-Site": "same-site"},
     ):
         assert ask("/api/scan", headers=headers).status == 403
-        assert ask("/api/sound", headers=headers, **PLACE).status == 403
+        assert ask("/api/sound", headers=headers, **BOX).status == 403
         assert ask("/api/verdict", REJECT, headers).status == 403
     assert not (tmp_path / "out/verdicts.sqlite").exists()
     assert ask("/", headers={"Host": "example.invalid"}).status == 403
@@ -62,21 +62,24 @@ def test_other_hosts_and_origins_are_refused_and_change_nothing(ask, address, tm
 def test_no_audio_outside_the_scan_is_served(ask, record):
     other = record("../other/private.wav", 20)
     for file_id in (-1, 4, 5, other, "../other/private.wav"):  # 4 is the file that failed
-        assert ask("/api/sound", **PLACE | {"file_id": file_id}).status == 400
+        assert ask("/api/sound", **BOX | {"file_id": file_id}).status == 400
     for path in ("/../other/private.wav", "/%2e%2e/routes.py", "/store/scan.json"):
         assert ask(path).status == 404
-    record("a_20250601T000000Z.wav", 60, seed=99)  # other audio, where a scanned file was
-    assert ask("/api/sound", **PLACE).status == 404
+    path = record("a_20250601T000000Z.wav", 60, seed=99)  # other audio, where a scanned file was
+    answer = ask("/api/sound", **BOX)
+    assert (answer.status, answer.json["code"]) == (404, "recording_moved")
+    assert answer.json["path"] == str(path)
 
 
 def test_bad_requests_get_one_line(ask):
     mistakes = [{"end_s": 9}, {"end_s": "nan"}, {"end_s": 1e9}, {"channel": 2}, {"high_hz": 9000}]
     mistakes += [{"start_s": 70, "end_s": 71}, {"low_hz": 4000}]
-    answers = [ask("/api/picture", **PLACE | SIZE | mistake) for mistake in mistakes]
-    answers += [ask("/api/sound", **PLACE | mistake) for mistake in [*mistakes, {"speed": 0}]]
+    answers = [ask("/api/picture", **BOX | SIZE | mistake) for mistake in mistakes]
+    answers += [ask("/api/sound", **BOX | mistake) for mistake in [*mistakes, {"speed": 0}]]
     answers += [ask("/api/verdict", REJECT | {"number": number}) for number in (0, 4, "x")]
     answers += [ask("/api/precision", {"precision": 2}), ask("/api/recordings", {"folder": "no"})]
-    assert {(one.status, one.json["error"].count("\n")) for one in answers} == {(400, 0)}
+    assert {(one.status, one.json["message"].count("\n")) for one in answers} == {(400, 0)}
+    assert {one.json["code"] for one in answers} == {"bad_request", "bad_input"}
 
 
 @pytest.mark.parametrize("kind", ["magnitude", "phase"])
@@ -88,9 +91,9 @@ def test_bad_requests_get_one_line(ask):
     ],
 )
 def test_a_beep_is_drawn_at_its_time_and_pitch(ask, kind, view):
-    jpeg = ask("/api/picture", **PLACE | SIZE | view, kind=kind).content
+    jpeg = ask("/api/picture", **BOX | SIZE | view, kind=kind).content
     bright = np.asarray(Image.open(io.BytesIO(jpeg)).convert("L")) > 110
-    rows, columns = (np.median(places) + 0.5 for places in np.nonzero(bright))
+    rows, columns = (np.median(pixels) + 0.5 for pixels in np.nonzero(bright))
     span_s, band_hz = view["end_s"] - view["start_s"], view["high_hz"] - view["low_hz"]
     assert view["start_s"] + columns / 400 * span_s == pytest.approx(10.5, abs=0.02 * span_s)
     assert view["high_hz"] - rows / 200 * band_hz == pytest.approx(889, abs=0.01 * band_hz)
@@ -98,16 +101,14 @@ def test_a_beep_is_drawn_at_its_time_and_pitch(ask, kind, view):
 
 @pytest.mark.parametrize("speed", [1 / 8, 1, 16])
 def test_speed_changes_pitch_and_length_together(ask, speed):
-    samples, rate = soundfile.read(io.BytesIO(ask("/api/sound", **PLACE, speed=speed).content))
+    samples, rate = soundfile.read(io.BytesIO(ask("/api/sound", **BOX, speed=speed).content))
     assert len(samples) / rate == pytest.approx(2 / speed)
     pitch_hz = np.abs(np.fft.rfft(samples)).argmax() * rate / len(samples)
     assert pitch_hz == pytest.approx(889 * speed, rel=0.005)
 
 
 def test_only_the_band_in_view_is_played(ask):
-    samples, rate = soundfile.read(
-        io.BytesIO(ask("/api/sound", **PLACE | {"low_hz": 2000}).content)
-    )
+    samples, rate = soundfile.read(io.BytesIO(ask("/api/sound", **BOX | {"low_hz": 2000}).content))
     power = np.abs(np.fft.rfft(samples)) ** 2
     assert power[np.fft.rfftfreq(len(samples), 1 / rate) < 1500].sum() < 0.001 * power.sum()
 
@@ -131,7 +132,7 @@ def test_the_tables_follow_while_the_page_is_open(ask, tmp_path):
 
 def test_a_page_that_shows_an_earlier_scan_cannot_judge_the_new_one(ask, address, connect, scan):
     scan(gap_minutes=120)
-    assert ask("/api/verdict", REJECT).status == 409
+    assert ask("/api/verdict", REJECT).json["code"] == "rescanned"
     again = connect(address)
     assert len(again("/api/scan").json["encounters"]) == 1
     assert (ask("/api/verdict", REJECT).status, again("/api/verdict", REJECT).status) == (409, 200)
@@ -152,5 +153,5 @@ def test_a_scan_with_no_detection_still_has_a_sample(record, scan, connect, name
         assert len(ask("/api/sample").json["windows"]) == 19
         ask("/api/verdict", {"subject": "sample", "number": 1, "verdict": "accepted"})
         assert ask("/api/accuracy").json["recall"]["value"] == 0
-        place = {"file_id": 0, "channel": 1, "start_s": 0, "end_s": 2}
-        assert ask("/api/similar", **place).json["windows"] == []
+        window = {"file_id": 0, "channel": 1, "start_s": 0, "end_s": 2}
+        assert ask("/api/similar", **window).json["windows"] == []

@@ -101,8 +101,8 @@ def test_a_verdict_survives_the_server_being_killed(scan, connect):
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             ask = connect(server.stdout.readline().strip())
-            said = {"subject": "encounter", "number": 2, "verdict": "rejected"}
-            assert ask("/api/verdict", said).status == 200
+            request = {"subject": "encounter", "number": 2, "verdict": "rejected"}
+            assert ask("/api/verdict", request).status == 200
         finally:
             server.kill()
     assert published(folder, "encounters")["verdict"].tolist() == ["", "rejected", ""]

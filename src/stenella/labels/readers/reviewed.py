@@ -60,7 +60,7 @@ def label_unnamed(
 
 
 def _find(fingerprints: list[str], store: VerdictStore, index: RecordingIndex) -> dict[str, Path]:
-    places, found = store.places(), {}
+    places, found = store.recording_paths(), {}
     for fingerprint in fingerprints:
         path = unescaped_path(places[fingerprint])
         if fingerprint_at(path) == fingerprint:

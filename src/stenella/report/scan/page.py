@@ -12,10 +12,10 @@ from stenella.analysis.tally import totals
 from stenella.model.detector import DetectorInfo
 from stenella.report.methods import scan_methods
 from stenella.report.page import Page, compile_templates, remove_figures
-from stenella.report.scan.review_summary import accuracy_sentences, site_checks, standing
+from stenella.report.scan.review_summary import accuracy_paragraphs, site_checks, standing
 from stenella.report.scan.site_series import SiteSeries, site_series
 from stenella.report.thumbnails import thumbnail_if_readable
-from stenella.reviewing.accuracy import measure_accuracy
+from stenella.reviewing.accuracy import measure_accuracies
 from stenella.scanning import ScanResult
 from stenella.vocabulary import ANY, any_of
 
@@ -54,7 +54,7 @@ def write_scan_report(result: ScanResult, folder: Path) -> Path:
             if positive[one.label_names].tolist() == [positive[name]]
         ]
     )
-    accuracy = measure_accuracy(result)
+    accuracies = measure_accuracies(result)
     every = list(site_series(result))
     longest = sorted(every, key=lambda series: -len(series.rows))[:_MOST_SERIES]
     drawn = [series for series in every if series in longest]
@@ -75,7 +75,7 @@ def write_scan_report(result: ScanResult, folder: Path) -> Path:
         encounters=encounters["label"].value_counts().to_dict(),
         rejected=len(result.encounters) - len(encounters),
         checks=site_checks(result.encounters),
-        accuracy=accuracy_sentences(accuracy) if accuracy.judged else [],
+        accuracy=accuracy_paragraphs(result, accuracies),
         added=added,
         labels=minutes.assign(encounters=_encounter_counts(encounters, sums)).to_dict("index"),
         sites=_sites(result, encounters).to_dict("index"),
@@ -86,7 +86,9 @@ def write_scan_report(result: ScanResult, folder: Path) -> Path:
         troubled_count=len(troubled),
         gaps=gaps["duration_s"].tolist(),
         most_rows=_MOST_ROWS,
-        methods=scan_methods(result, sampled=accuracy.judged),
+        methods=scan_methods(
+            result, sampled={name: one.judged for name, one in accuracies.items()}
+        ),
     )
 
 

@@ -4,9 +4,9 @@ import { $, clamp, colour, make, surface, warn } from "./dom.js";
 import { List } from "./list.js";
 import { drawThumbnail, Pane } from "./pane.js";
 import { isOpen, Queue } from "./queue.js";
-import { encounter, scan } from "./server.js";
+import { encounter, scan, scopeNamed } from "./server.js";
 import { Timeline } from "./timeline.js";
-import { baseName, counted, duration, seconds, zone } from "./words.js";
+import { baseName, counted, duration, seconds, speciesText, zone } from "./words.js";
 
 const ORDERS = {
   time: (item) => item.from_s,
@@ -19,8 +19,10 @@ const SIDES = { best: "Best", doubtful: "Most doubtful" };
 const LONGEST_PAUSE = 5; // in windows, on the strip: a duty cycle would leave it nearly empty
 const STRIP = { left: 42, right: 8, top: 6, bottom: 6 };
 
-const modelled = (item) => item.species || item.label;
-const labelOf = (item) => (item.verdict === "confirmed" ? item.reviewed_label : modelled(item));
+const FILTERS = ["detector", "site", "label", "state"];
+const detectorNames = () => [...new Set(scan.scopes.map(({ detector }) => detector))];
+const modelLabels = (item) => (item.species.length ? item.species : [item.label]);
+const labelsOf = (item) => (item.verdict === "confirmed" ? item.reviewed_species : modelLabels(item));
 const startOf = ({ start_time, file }) => (start_time ? start_time.slice(0, 16).replace("T", " ") : baseName(file));
 
 export class Encounters extends Queue {
@@ -29,13 +31,13 @@ export class Encounters extends Queue {
   #range = null;
   #found = null; // the windows of the encounter on show
   #side = "best";
-  #turn = 0;
+  #requestId = 0;
 
   constructor() {
     super();
     const choose = (item) => this.show(item);
     this.list = new List($("list"), (item) => this.#row(item), choose);
-    this.timeline = new Timeline($("timeline"), { onChoose: choose, onRange: (range) => this.#keep(range) });
+    this.timeline = new Timeline($("timeline"), { onChoose: choose, onRange: (range) => this.#applyFilters(range) });
     this.panes = {};
     for (const side in SIDES) {
       this.panes[side] = new Pane($(side), () => this.#activate(side));
@@ -43,9 +45,11 @@ export class Encounters extends Queue {
     }
     const sites = [...new Set(scan.lanes.map(({ site }) => site))];
     $("site").append(new Option("All sites", ""), ...sites.map((site) => new Option(site, site)));
+    $("detector").append(new Option("All detectors", ""), ...detectorNames().map((name) => new Option(name, name)));
+    $("detector").hidden = detectorNames().length < 2;
     $("label").append(new Option("All labels", ""));
-    for (const id of ["site", "label", "state", "order"]) $(id).addEventListener("change", () => this.#keep(this.#range));
-    $("all-time").addEventListener("click", () => this.#keep(null));
+    for (const id of [...FILTERS, "order"]) $(id).addEventListener("change", () => this.#applyFilters(this.#range));
+    $("all-time").addEventListener("click", () => this.#applyFilters(null));
     $("strip").addEventListener("click", (event) => this.#pick(event));
     new ResizeObserver(() => this.#drawStrip()).observe($("strip"));
     this.#filter();
@@ -57,7 +61,7 @@ export class Encounters extends Queue {
 
   /** What the confirming key would confirm. */
   get species() {
-    return this.item?.species ? this.item.species.split(" + ") : [];
+    return this.item?.species ?? [];
   }
 
   name = (item) => `Encounter ${item.number}`;
@@ -68,11 +72,11 @@ export class Encounters extends Queue {
 
   async show(item) {
     if (item && !this.items.includes(item)) {
-      for (const id of ["site", "label", "state"]) $(id).value = "";
+      for (const id of FILTERS) $(id).value = "";
       this.#range = null;
       this.#filter();
     }
-    const turn = ++this.#turn;
+    const requestId = ++this.#requestId;
     this.item = item;
     this.#found = null;
     $("encounter").hidden = !item;
@@ -90,10 +94,10 @@ export class Encounters extends Queue {
     dispatchEvent(new Event("shown"));
     if (!item) return;
     const found = await encounter(item.number).catch((error) => warn(error.message));
-    if (!found || turn !== this.#turn) return;
+    if (!found || requestId !== this.#requestId) return;
     this.#found = found;
     await Promise.all([this.#view("doubtful", found.windows[found.doubtful[0]]), this.#view("best", found.windows[found.best[0]])]);
-    if (turn === this.#turn) await Promise.all([this.#drawThumbnails(), this.#prepare(this.following())]);
+    if (requestId === this.#requestId) await Promise.all([this.#drawThumbnails(), this.#preload(this.following())]);
   }
 
   /** Goes along the best windows, and on to the doubtful ones. */
@@ -114,27 +118,28 @@ export class Encounters extends Queue {
     $("count").textContent = `${done.toLocaleString("en")} of ${this.items.length.toLocaleString("en")} reviewed`;
     Object.assign($("progress"), { max: this.items.length || 1, value: done });
     const listed = new Set([...$("label").options].map(({ value }) => value));
-    const labels = new Set(this.all.map(labelOf).flatMap((label) => label.split(" + ")));
+    const labels = new Set(this.all.flatMap(labelsOf));
     $("label").append(...[...labels].filter((label) => !listed.has(label)).sort().map((label) => new Option(label, label)));
   }
 
   /** Verdicts do not filter the list again, so that what was just judged stays in reach. */
   #filter() {
-    const [site, label, state, order] = ["site", "label", "state", "order"].map((id) => $(id).value);
+    const [detector, site, label, state, order] = [...FILTERS, "order"].map((id) => $(id).value);
     const range = this.#range;
+    const inLane = (row) => (!detector || row.detector === detector) && (!site || row.site === site);
     const passes = (item) =>
-      (!site || item.site === site) &&
-      (!label || labelOf(item).split(" + ").includes(label)) &&
+      inLane(item) &&
+      (!label || labelsOf(item).includes(label)) &&
       (!state || (state === "open" ? isOpen(item) : item.verdict === state)) &&
       (!range || (item.start_time && item.to_s >= range[0] && item.from_s <= range[1]));
     const key = ORDERS[order];
     this.items = this.list.items = this.all.filter(passes).sort((a, b) => key(a) - key(b));
-    this.timeline.set(scan.lanes.filter((lane) => !site || lane.site === site), this.items, range);
+    this.timeline.set(scan.lanes.filter(inLane), this.items, range);
     $("all-time").hidden = !range;
     this.changed();
   }
 
-  #keep(range) {
+  #applyFilters(range) {
     this.#range = range;
     this.#filter();
     this.show(this.items.find(isOpen) ?? this.items[0]);
@@ -142,11 +147,12 @@ export class Encounters extends Queue {
 
   #row(item) {
     const marks = { accepted: "animal", confirmed: "✓ confirmed", rejected: "✕ rejected", partial: "partly" };
+    const detector = $("detector").hidden ? "" : ` by ${item.detector}`;
     const several = $("site").options.length > 2;
     return make(
       "div",
       `row ${item.verdict ?? ""}`,
-      make("div", "", make("b", "", labelOf(item)), make("span", "said", marks[item.verdict] ?? "")),
+      make("div", "", make("span", "", make("b", "", speciesText(labelsOf(item))), make("small", "quiet", detector)), make("span", "verdict", marks[item.verdict] ?? "")),
       make("div", "quiet", make("span", "", startOf(item) + (several ? ` · ${item.site}` : "")), make("span", "", duration(item.duration_s))),
     );
   }
@@ -154,9 +160,10 @@ export class Encounters extends Queue {
   #describe() {
     const { item } = this;
     if (!item) return;
-    $("title").textContent = `${item.number}. ${modelled(item)}`;
+    $("title").textContent = `${item.number}. ${speciesText(modelLabels(item))}`;
     const start = startOf(item) + (item.start_time ? zone(item.start_time) : "");
     $("facts").textContent = [item.site, start, duration(item.duration_s), counted(item.windows, "window"), `mean score ${item.score.toFixed(2)}`].join(" · ");
+    $("found-by").textContent = $("detector").hidden ? "" : `by ${item.detector}`;
     $("facts").title = `Recorder ${item.recorder}`;
     this.showBadge($("verdict"));
     this.#drawStrip();
@@ -196,7 +203,7 @@ export class Encounters extends Queue {
     for (const thumb of thumbs) if (found === this.#found) await drawThumbnail(...thumb);
   }
 
-  async #prepare(item) {
+  async #preload(item) {
     const found = item && (await encounter(item.number).catch(() => null));
     for (const side in found ? SIDES : {}) await this.panes[side].prepare(found.windows[found[side][0]]);
   }
@@ -221,7 +228,7 @@ export class Encounters extends Queue {
 
   get #lowest() {
     const scores = (this.#found?.windows ?? []).map(({ score }) => score);
-    return clamp(Math.floor(10 * Math.min(scan.threshold, ...scores)) / 10, 0, 0.9);
+    return clamp(Math.floor(10 * Math.min(this.item ? scopeNamed(this.item.scope).threshold : 0, ...scores)) / 10, 0, 0.9);
   }
 
   #drawStrip() {

@@ -6,14 +6,14 @@ import { display } from "./pane.js";
 import * as player from "./player.js";
 import { askSpecies } from "./relabel.js";
 import { Sample } from "./sample.js";
-import { get, post, scan } from "./server.js";
+import { get, post, scan, scopeNamed } from "./server.js";
 import { Similar } from "./similar.js";
-import { counted } from "./words.js";
+import { counted, speciesText } from "./words.js";
 
 Object.assign(scan, await get("scan").catch((error) => (warn(error.message), Promise.reject(error))));
 document.title = `${scan.name} · Stenella review`;
 $("name").textContent = scan.name;
-$("name").title = `Scanned with “${scan.model}” at a threshold of ${scan.threshold}`;
+$("name").title = scan.scopes.map(({ name, threshold }) => `Scanned with “${name}” at a threshold of ${threshold}`).join("\n");
 $("reviewer").textContent = scan.reviewer && `Reviewer: ${scan.reviewer}`;
 
 const views = { encounters: new Encounters(), sample: new Sample(), similar: new Similar() };
@@ -23,19 +23,28 @@ let pending = Promise.resolve();
 
 const complain = (error) => warn(error.message);
 
-/** Actions take turns, so that each key of a quick typist meets the item that it was meant for. */
-const inTurn = (action) => (pending = pending.then(action).catch(complain));
+/** Actions run one after another, so that each key of a quick typist acts on the right item. */
+const enqueue = (action) => (pending = pending.then(action).catch(complain));
 
 async function enter(name, ...details) {
   player.stop();
   view.leave?.();
   view = views[name];
   document.body.dataset.view = name;
-  if (name !== "similar") history.replaceState(null, "", name === "sample" ? "#sample" : location.pathname);
   await view.enter(...details);
+  // The address remembers the view and the sample's scope, for a reload.
+  if (name === "encounters") history.replaceState(null, "", location.pathname);
+  if (name === "sample") history.replaceState(null, "", `#${new URLSearchParams({ sample: view.scope.name })}`);
 }
 
-const relabel = () => view.item && askSpecies((species) => inTurn(() => view.judge("confirmed", species)));
+/** The names that relabelling offers for the item on show. */
+const offeredSpecies = () => (view.item ? scopeNamed(view.item.scope).species : []);
+const relabel = () => view.item && askSpecies(offeredSpecies, (species) => enqueue(() => view.judge("confirmed", species)));
+
+function confirmNumbered(number) {
+  const name = offeredSpecies()[number - 1];
+  return name && view.judge("confirmed", [name]);
+}
 
 const ACTIONS = {
   accept: () => view.judge?.("accepted"),
@@ -81,7 +90,7 @@ const REPEATING = ["next", "previous", "right", "left", "zoomIn", "zoomOut"]; //
 function act(name) {
   // The box opens at once, or the first letters of a name would be taken for verdicts.
   if (name === "relabel" || (name === "confirm" && view.species?.length === 0)) relabel();
-  else inTurn(ACTIONS[name]);
+  else enqueue(ACTIONS[name]);
 }
 
 addEventListener("keydown", (event) => {
@@ -90,12 +99,12 @@ addEventListener("keydown", (event) => {
   if (typing || document.querySelector("dialog[open]")) return;
   const command = (event.ctrlKey && !event.altKey) || event.metaKey; // some keyboards need AltGr for [
   const name = command ? key === "z" && "undo" : event.altKey && /^\w/.test(key) ? null : KEYS[key];
-  const species = !command && !event.altKey && /^[1-9]$/.test(key) && scan.species[key - 1];
-  if (!name && !species) return;
+  const number = !command && !event.altKey && /^[1-9]$/.test(key) && +key;
+  if (!name && !number) return;
   event.preventDefault();
   if (event.repeat && !REPEATING.includes(name)) return;
   if (name) act(name);
-  else inTurn(() => view.judge?.("confirmed", [species]));
+  else enqueue(() => confirmNumbered(number));
 });
 
 addEventListener("click", ({ target, detail }) => {
@@ -105,15 +114,18 @@ addEventListener("click", ({ target, detail }) => {
   if (target.closest("#help")) $("help").close();
 });
 addEventListener("change", ({ target }) => target.matches("select, #precision, #own") && target.blur());
+$("sample-scope").addEventListener("change", ({ target: { value } }) => enqueue(() => enter("sample", value)));
 addEventListener("shown", () => {
   const species = view.species ?? [];
-  $("confirm").textContent = species.length ? `It is ${species.join(" + ")}` : "Name the species…";
+  $("confirm").textContent = species.length ? `It is ${speciesText(species)}` : "Name the species…";
   for (const button of document.querySelectorAll(".judging button:not([data-do=undo])")) button.disabled = !view.item;
 });
+addEventListener("viewed", () => player.showSpeed(view.pane));
+addEventListener("recording_moved", () => ($("moved").hidden = false));
 
 $("moved").addEventListener("submit", (event) => {
   event.preventDefault();
-  inTurn(async () => {
+  enqueue(async () => {
     const { found, of } = await post("recordings", { folder: $("folder").value });
     $("moved").hidden = true;
     $("folder").blur();
@@ -123,4 +135,5 @@ $("moved").addEventListener("submit", (event) => {
   });
 });
 
-inTurn(() => enter(location.hash === "#sample" ? "sample" : "encounters"));
+const sampled = scopeNamed(new URLSearchParams(location.hash.slice(1)).get("sample"));
+enqueue(() => (sampled ? enter("sample", sampled.name) : enter("encounters")));

@@ -6,23 +6,23 @@ import { baseName, clock, hertz, seconds, ticks, timeTicks, when } from "./words
 
 const MARGIN = { left: 52, right: 10, top: 6, bottom: 20 };
 const CONTEXT = 0.25; // of a window, on each side
-const LEAST_SAMPLES = 64;
-const LEAST_HZ = 2;
-const MOST_PIXELS = 1600;
+const MIN_SAMPLES = 64;
+const MIN_HZ = 2;
+const MAX_PIXELS = 1600;
 const SETTLE_MS = 70;
 
 export const display = { kind: "magnitude" };
 
-function homeView(window, context = CONTEXT) {
-  const room_s = (scan.most_samples / window.sample_rate - window.end_s + window.start_s) / 2;
+function initialView(window, context = CONTEXT) {
+  const room_s = (scan.max_samples / window.sample_rate - window.end_s + window.start_s) / 2;
   const extra_s = Math.min(room_s, context * (window.end_s - window.start_s));
   const start_s = Math.max(0, window.start_s - extra_s);
   const end_s = Math.min(window.duration_s, window.end_s + extra_s);
-  return { start_s, end_s, low_hz: 0, high_hz: window.high_hz };
+  return { start_s, end_s, low_hz: window.low_hz, high_hz: window.high_hz };
 }
 
 function fetchPicture({ file_id, channel }, view, width, height) {
-  const scale = Math.min(devicePixelRatio, MOST_PIXELS / width);
+  const scale = Math.min(devicePixelRatio, MAX_PIXELS / width);
   [width, height] = [width, height].map((size) => Math.max(16, Math.round(size * scale)));
   return picture({ file_id, channel, ...view, kind: display.kind, width, height });
 }
@@ -31,7 +31,7 @@ function fetchPicture({ file_id, channel }, view, width, height) {
 export async function drawThumbnail(canvas, window) {
   const { pen, width, height } = surface(canvas);
   if (!width) return;
-  const image = await fetchPicture(window, homeView(window, 0), width, height).catch(() => null);
+  const image = await fetchPicture(window, initialView(window, 0), width, height).catch(() => null);
   if (image) pen.drawImage(image, 0, 0, width, height);
 }
 
@@ -47,7 +47,7 @@ export class Pane {
   view = null;
   #image = null;
   #box = null;
-  #asked = 0;
+  #requestId = 0;
   #timer = 0;
 
   constructor(root, onUse = () => {}) {
@@ -66,7 +66,7 @@ export class Pane {
   /** Resolves once the picture is drawn. `window` may be missing. */
   show(window, heading, detail = "") {
     this.window = window;
-    this.view = window && homeView(window);
+    this.view = window && initialView(window);
     this.#image = null;
     this.caption.replaceChildren(make("b", "", heading), detail);
     this.file.textContent = window ? baseName(window.file) + (window.channels > 1 ? `, channel ${window.channel}` : "") : "";
@@ -79,17 +79,18 @@ export class Pane {
 
   prepare(window) {
     const { width, height } = this.#plot;
-    return window && width > 0 ? fetchPicture(window, homeView(window), width, height).catch(() => {}) : null;
+    return window && width > 0 ? fetchPicture(window, initialView(window), width, height).catch(() => {}) : null;
   }
 
   async load() {
     const { window, view } = this;
     const { width, height } = this.#plot;
-    const asked = ++this.#asked;
+    const requestId = ++this.#requestId;
     this.root.dataset.state = window ? "loading" : "empty";
     if (!window || width <= 0) return;
+    dispatchEvent(new Event("viewed"));
     const answer = await fetchPicture(window, view, width, height).catch((error) => error);
-    if (asked !== this.#asked) return;
+    if (requestId !== this.#requestId) return;
     const failed = answer instanceof Error;
     this.#image = failed ? null : { bitmap: answer, view };
     this.message.textContent = failed ? answer.message : "";
@@ -107,7 +108,7 @@ export class Pane {
   }
 
   reset() {
-    if (this.window) this.#change(homeView(this.window));
+    if (this.window) this.#change(initialView(this.window));
   }
 
   showEveryFrequency() {
@@ -173,8 +174,8 @@ export class Pane {
   #change(view) {
     if (!view) return;
     const { duration_s, sample_rate } = this.window;
-    const [start_s, end_s] = fit(view.start_s, view.end_s, duration_s, LEAST_SAMPLES / sample_rate, scan.most_samples / sample_rate);
-    const [low_hz, high_hz] = fit(view.low_hz, view.high_hz, sample_rate / 2, LEAST_HZ);
+    const [start_s, end_s] = fit(view.start_s, view.end_s, duration_s, MIN_SAMPLES / sample_rate, scan.max_samples / sample_rate);
+    const [low_hz, high_hz] = fit(view.low_hz, view.high_hz, sample_rate / 2, MIN_HZ);
     if (view !== this.view) this.view = { start_s, end_s, low_hz, high_hz };
     this.root.dataset.state = "loading";
     this.draw();

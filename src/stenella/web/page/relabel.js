@@ -1,14 +1,15 @@
 // The box in which a species is chosen or typed.
 
 import { $, clamp, make } from "./dom.js";
-import { scan } from "./server.js";
 
+let offered = () => [];
 let choices = [];
 let at = 0;
 let answer = null;
 
-/** Calls `onAnswer` with a list of species, unless the box is closed without one. */
-export function askSpecies(onAnswer) {
+/** Calls `onAnswer` with a list of species, unless the box is closed without one. `names` gives those to list. */
+export function askSpecies(names, onAnswer) {
+  offered = names;
   answer = onAnswer;
   $("species").value = "";
   list();
@@ -17,12 +18,12 @@ export function askSpecies(onAnswer) {
 
 function list() {
   const typed = $("species").value.trim();
-  const folded = typed.toLowerCase();
-  const same = scan.species.filter((name) => name.toLowerCase() === folded);
-  const holding = scan.species.filter((name) => name.toLowerCase().includes(folded) && !same.includes(name));
-  choices = [...same, ...holding, ...(typed && !same.length ? [typed] : [])];
+  const lowerCase = typed.toLowerCase();
+  const same = offered().filter((name) => name.toLowerCase() === lowerCase);
+  const containing = offered().filter((name) => name.toLowerCase().includes(lowerCase) && !same.includes(name));
+  choices = [...same, ...containing, ...(typed && !same.length ? [typed] : [])];
   const rows = choices.map((name) => {
-    const number = scan.species.indexOf(name) + 1;
+    const number = offered().indexOf(name) + 1;
     const row = make("div", "", make("span", "", name), number ? (number < 10 ? make("kbd", "", number) : "") : make("kbd", "", "new"));
     row.addEventListener("click", () => finish(name));
     return row;
@@ -39,10 +40,12 @@ function mark(row) {
 
 function finish(name) {
   $("relabel").close();
-  answer(scan.species.includes(name) ? [name] : name.split(/\s\+\s/));
+  answer(offered().includes(name) ? [name] : name.split(/\s\+\s/));
 }
 
 $("species").addEventListener("input", list);
+// A quick typist can open the box before the last verdict has moved on to another detector.
+addEventListener("shown", () => $("relabel").open && list());
 $("species").addEventListener("keydown", (event) => {
   const act = { ArrowDown: () => mark(at + 1), ArrowUp: () => mark(at - 1), Enter: () => finish(choices[at]) }[event.key];
   if (!act || event.isComposing) return;

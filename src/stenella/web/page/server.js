@@ -1,39 +1,50 @@
 // Asking the server.
 
-import { $ } from "./dom.js";
-
-const KEPT_ANSWERS = 120;
-const kept = new Map();
+const CACHE_SIZE = 120;
+const cache = new Map();
 
 /** What the server said of the scan when the page opened. */
-export const scan = { edition: "" };
+export const scan = { scan_id: "" };
+
+/** One of the scan's scopes: the labels of one detector that share a band. */
+export const scopeNamed = (name) => scan.scopes.find((scope) => scope.name === name);
+
+/** The page's own words for some error codes. Any other error shows the server's message. */
+const MESSAGES = {
+  stopped: () => "Stenella has stopped, so nothing more can be saved. Run stenella review again; your earlier verdicts are safe.",
+  recording_moved: ({ path }) => `${path} has moved or changed since the scan.`,
+};
+
+/** Tells the page of a failure, by an event named after its code, and returns it as an Error. */
+function failure(problem) {
+  dispatchEvent(new Event(problem.code));
+  return new Error(MESSAGES[problem.code]?.(problem) ?? problem.message);
+}
 
 async function ask(name, query = {}, options = {}) {
   let response;
   try {
-    response = await fetch(`api/${name}?${new URLSearchParams({ ...query, edition: scan.edition })}`, options);
+    response = await fetch(`api/${name}?${new URLSearchParams({ ...query, scan_id: scan.scan_id })}`, options);
   } catch {
-    throw new Error("Stenella has stopped, so nothing more can be saved. Run stenella review again; your earlier verdicts are safe.");
+    throw failure({ code: "stopped" });
   }
   if (response.ok) return response;
-  if (response.status === 404) $("moved").hidden = false;
-  const { error } = await response.json().catch(() => ({ error: response.statusText }));
-  throw new Error(response.status === 404 ? error.split(" Say where")[0] : error);
+  throw failure(await response.json().catch(() => ({ code: "server_error", message: response.statusText })));
 }
 
 export const get = async (name, query) => (await ask(name, query)).json();
 export const post = async (name, body) => (await ask(name, {}, { method: "POST", body: JSON.stringify(body) })).json();
 export const sound = async (query) => (await ask("sound", query)).blob();
-export const encounter = (number) => keep(`encounter ${number}`, () => get("encounter", { number }));
+export const encounter = (number) => cached(`encounter ${number}`, () => get("encounter", { number }));
 export const picture = (query) =>
-  keep(JSON.stringify(query), async () => createImageBitmap(await (await ask("picture", query)).blob()));
+  cached(JSON.stringify(query), async () => createImageBitmap(await (await ask("picture", query)).blob()));
 
 /** Answers that never change are kept for a while, so that they can be asked for ahead of time. */
-function keep(key, fetchIt) {
-  if (!kept.has(key)) {
-    kept.set(key, fetchIt());
-    kept.get(key).catch(() => kept.delete(key));
-    if (kept.size > KEPT_ANSWERS) kept.delete(kept.keys().next().value);
+function cached(key, fetchIt) {
+  if (!cache.has(key)) {
+    cache.set(key, fetchIt());
+    cache.get(key).catch(() => cache.delete(key));
+    if (cache.size > CACHE_SIZE) cache.delete(cache.keys().next().value);
   }
-  return kept.get(key);
+  return cache.get(key);
 }

@@ -2,13 +2,13 @@
 
 import { $, clamp, make, warn } from "./dom.js";
 import { drawThumbnail, Pane } from "./pane.js";
-import { get } from "./server.js";
+import { get, scan, scopeNamed } from "./server.js";
 import { counted, when } from "./words.js";
 
 const COLUMNS = 4;
 const POLL_MS = 1500;
 
-const placeOf = ({ file_id, channel, start_s, end_s }) => ({ file_id, channel, start_s, end_s });
+const queryOf = ({ file_id, channel, start_s, end_s, scope }) => ({ file_id, channel, start_s, end_s, scope });
 
 function detail(window) {
   if (!window.label) return "not detected";
@@ -21,7 +21,7 @@ export class Similar {
   pane = this.query;
   #matches = [];
   #at = 0;
-  #turn = 0;
+  #searchId = 0;
 
   constructor() {
     $("own").addEventListener("change", () => this.enter(this.query.window));
@@ -38,11 +38,11 @@ export class Similar {
     this.#matches = null;
     this.#list([]);
     $("similar-facts").textContent = "Searching…";
-    this.#search(window, ++this.#turn);
+    this.#search(window, ++this.#searchId);
   }
 
   leave() {
-    this.#turn++;
+    this.#searchId++;
   }
 
   move(by) {
@@ -60,18 +60,19 @@ export class Similar {
   }
 
   /** The first search of a scan has to embed it, and shows what it has found so far. */
-  async #search(window, turn) {
-    const without = $("own").checked ? 0 : (window.encounter ?? 0);
-    const found = await get("similar", { ...placeOf(window), without }).catch((error) => ({ windows: [], problem: error.message }));
-    if (turn !== this.#turn) return;
+  async #search(window, searchId) {
+    const without_encounter = $("own").checked ? 0 : (window.encounter ?? 0);
+    const found = await get("similar", { ...queryOf(window), without_encounter }).catch((error) => ({ windows: [], problem: error.message }));
+    if (searchId !== this.#searchId) return;
     this.#list(found.windows);
     warn(found.problem);
-    const among = found.every_window ? "Among all windows" : "Among the detections";
+    const whose = scan.scopes.length > 1 ? ` of ${scopeNamed(window.scope).detector}` : "";
+    const among = (found.every_window ? "Among all windows" : "Among the detections") + whose;
     const moved = found.moved ? `, without ${counted(found.moved, "recording")} that moved` : "";
     $("similar-facts").textContent = found.busy
       ? `Listening to the scan, which is needed only once: ${counted(found.embedded, "window")} so far…`
       : `${among}${moved}. ${found.windows.length ? "A similarity of 1 is the same sound." : "There is no other."}`;
-    if (found.busy) setTimeout(() => turn === this.#turn && this.#search(window, turn), POLL_MS);
+    if (found.busy) setTimeout(() => searchId === this.#searchId && this.#search(window, searchId), POLL_MS);
   }
 
   #list(matches) {

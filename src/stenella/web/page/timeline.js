@@ -1,15 +1,21 @@
-// The encounters along time, over each site's effort.
+// The encounters along time, over their effort. Each scope has its own lane at each site.
 
 import { clamp, colour, onDrag, surface } from "./dom.js";
+import { scan } from "./server.js";
 import { date, timeTicks } from "./words.js";
 
-const LEFT = 130;
+const LEFT = 150;
 const RIGHT = 14;
 const TOP = 7;
 const AXIS = 20;
 const LANE = 24;
-const ALL_LANES = 90;
+const ALL_LANES = 96; // lanes shrink to fit in this height, down to `MIN_LANE`
+const MIN_LANE = 4;
+const TEXT_HEIGHT = 10;
 const TONES = ["rejected", "accepted", "confirmed", "partial", "open"]; // the last is drawn on top
+
+const laneKey = (site, timed, scope) => JSON.stringify([site, timed, scope]);
+const shortened = (name, length) => (name.length > length ? `…${name.slice(1 - length)}` : name);
 
 export class Timeline {
   #lanes = [];
@@ -46,8 +52,8 @@ export class Timeline {
     const timed = lanes.filter((lane) => lane.timed);
     this.#range = timed.length ? (range ?? extent(timed)) : null;
     this.#lanes = (range ? timed : lanes).map((lane) => ({ ...lane, range: lane.timed ? this.#range : extent([lane]) }));
-    const rows = new Map(this.#lanes.map(({ site, timed }, row) => [`${timed} ${site}`, row]));
-    this.#items = items.map((item) => [item, rows.get(`${Boolean(item.start_time)} ${item.site}`)]);
+    const rows = new Map(this.#lanes.map(({ site, timed, scope }, row) => [laneKey(site, timed, scope), row]));
+    this.#items = items.map((item) => [item, rows.get(laneKey(item.site, Boolean(item.start_time), item.scope))]);
     this.canvas.style.height = `${TOP + this.#laneHeight * this.#lanes.length + AXIS}px`;
   }
 
@@ -61,12 +67,10 @@ export class Timeline {
       const wide = Math.max(least, right - left);
       return [(left + right - wide) / 2, TOP + row * tall, wide, tall - gap];
     };
-    this.#lanes.forEach(({ site, timed, spans, range }, row) => {
+    this.#lanes.forEach(({ spans, range }, row) => {
       pen.fillStyle = "#d2dce6";
       for (const [from_s, to_s] of spans) if (to_s > range[0] && from_s < range[1]) pen.fillRect(...bar(row, from_s, to_s, 1));
-      pen.fillStyle = colour("quiet");
-      const name = site.length > 19 ? `…${site.slice(-18)}` : site;
-      if (tall >= 10) pen.fillText(timed || !this.#range ? name : `${name} (no clock)`, 14, TOP + (row + 0.5) * tall - gap / 2, LEFT - 20);
+      this.#drawName(pen, row, TOP + (row + 0.5) * tall - gap / 2);
     });
     for (const tone of TONES) {
       pen.fillStyle = colour(tone);
@@ -90,7 +94,25 @@ export class Timeline {
   }
 
   get #laneHeight() {
-    return Math.min(LANE, ALL_LANES / this.#lanes.length);
+    return clamp(ALL_LANES / this.#lanes.length, MIN_LANE, LANE);
+  }
+
+  /** A site is named beside its first lane. If the scan has several scopes, so is each of those. */
+  #drawName(pen, row, y) {
+    const { site, timed, scope } = this.#lanes[row];
+    const siteLanes = this.#lanes.filter((lane) => lane.site === site && lane.timed === timed);
+    const namesScopes = scan.scopes.length > 1 && this.#laneHeight >= TEXT_HEIGHT;
+    const room = namesScopes ? (LEFT - 24) / 2 : LEFT - 20;
+    const letters = namesScopes ? 12 : 22;
+    pen.fillStyle = colour("quiet");
+    if (namesScopes) {
+      pen.textAlign = "right";
+      pen.fillText(shortened(scope, letters), LEFT - 6, y, room);
+      pen.textAlign = "left";
+      pen.fillStyle = colour("ink");
+    }
+    if (siteLanes[0] !== this.#lanes[row] || siteLanes.length * this.#laneHeight < TEXT_HEIGHT) return;
+    pen.fillText(shortened(site, letters) + (timed || !this.#range ? "" : " (no clock)"), 14, y, room);
   }
 
   #drawAxis(pen, width, height) {

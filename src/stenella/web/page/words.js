@@ -13,6 +13,8 @@ const iso = (time_s) => new Date(Math.round(1000 * time_s)).toISOString();
 export const date = (time_s) => iso(time_s).slice(0, 10);
 export const clock = (time_s, decimals = 0) => iso(time_s).slice(11, decimals ? 20 + decimals : 19);
 export const hertz = (hz) => (hz >= 1000 ? `${+(hz / 1000).toFixed(2)} kHz` : `${+hz.toFixed(1)} Hz`);
+export const bandText = ({ low_hz, high_hz }) => `${hertz(low_hz)} to ${hertz(high_hz)}`;
+export const speciesText = (names) => names.join(" + ");
 export const baseName = (path) => path.split(/[\\/]/).pop();
 
 export function duration(length_s) {
@@ -29,9 +31,9 @@ export function when({ file_time, start_s }) {
   return `${date(time_s)} ${clock(time_s)}${zone(file_time)}`;
 }
 
-export function verdictText({ verdict, reviewed_label }) {
+export function verdictText({ verdict, reviewed_species }) {
   const texts = { accepted: "Animal", rejected: "Rejected", partial: "Partly reviewed" };
-  return verdict === "confirmed" ? `Confirmed: ${reviewed_label}` : (texts[verdict] ?? "");
+  return verdict === "confirmed" ? `Confirmed: ${speciesText(reviewed_species)}` : (texts[verdict] ?? "");
 }
 
 /** Up to about `most` round numbers from `low` to `high`. */
