@@ -19,8 +19,8 @@ from playwright.sync_api import Page, sync_playwright
 
 import stenella
 from stenella.scanning.folder import opened
-from stenella.similarity.index import Index
-from stenella.similarity.indexing import Indexer
+from stenella.similarity.index import want_every_window
+from stenella.similarity.indexing import Indexer, open_indexers
 from stenella.simulation import SPECIES, calling, mix, wind
 from stenella.survey.survey import survey_recordings
 
@@ -46,11 +46,11 @@ STOPWATCH = """() => {
 }"""
 
 
-def embed(indexer: Indexer, file: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def embed(indexer: Indexer, file_id: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The channel, start and embedding of each window of a file."""
-    starts_s = indexer.scan.model.front_end.starts_s(FILE_S)
+    starts_s = indexer.embedder.stage.front_end.starts_s(FILE_S)
     windows = np.ones(len(starts_s), int), starts_s
-    return *windows, indexer.embedder.embed(indexer.locator.open(file), *windows)
+    return *windows, indexer.embedder.embed(indexer.locator.open(file_id), *windows)
 
 
 def make_scan(folder: Path) -> None:
@@ -63,24 +63,26 @@ def make_scan(folder: Path) -> None:
         sound, bout = wind(rng, FILE_S, SAMPLE_RATE), slice(CALLING_S * SAMPLE_RATE)
         sound[bout] = mix(calling(rng, species, CALLING_S, SAMPLE_RATE), sound[bout], 6)
         soundfile.write(path, 0.5 * sound / np.abs(sound).max(), SAMPLE_RATE)
-    options = {"gap_minutes": 15, "report": False, "workers": 1}
+    options = {"detect": "dolphin", "gap_minutes": 15, "report": False, "workers": 1}
     small = stenella.scan(audio, folder / "scan", keep_embeddings=True, **options)
-    indexer = Indexer(small)
-    basis, parts = indexer.index.basis(indexer.embedder.digest), []
-    for file in range(len(sources)):
-        channels, starts_s, embeddings = embed(indexer, file)
+    (indexer,) = open_indexers(small).values()
+    basis, parts = indexer.index.basis(), []
+    for file_id in range(len(sources)):
+        channels, starts_s, embeddings = embed(indexer, file_id)
         parts.append((channels, starts_s, basis.vectors(embeddings)))
 
     links = range(len(sources), count)
     for n in links:
         paths[n].hardlink_to(sources[n % len(sources)])
     survey = survey_recordings(audio, workers=1)
-    with opened(folder / "scan") as journal:
-        heard = [journal.read(survey.keys[n], threshold=0.5) for n in range(len(sources))]
-        journal.add({survey.keys[n]: heard[n % len(sources)] for n in links})
+    thresholds = {one.digest: one.threshold for one in small.detectors.values()}
+    with opened(folder / "scan") as store:
+        scores = [store.read(survey.keys[n], thresholds) for n in range(len(sources))]
+        store.add({survey.keys[n]: scores[n % len(sources)] for n in links})
     fingerprints = survey.files["fingerprint"]
     indexer.index.add((fingerprints[n], *parts[n % len(sources)]) for n in links)
-    indexer.index.note_whole(fingerprints, done=True)
+    want_every_window(folder / "scan", fingerprints)
+    indexer.index.mark_complete(fingerprints)
     stenella.scan(audio, folder / "scan", **options)
 
 
@@ -93,7 +95,7 @@ def timed(work, turns: int) -> list[float]:
     return times_ms
 
 
-def tell(what: str, times_ms: list[float]) -> None:
+def report(what: str, times_ms: list[float]) -> None:
     print(f"{what:52} median {np.median(times_ms):5.0f} ms, slowest {max(times_ms):5.0f} ms")
 
 
@@ -117,12 +119,12 @@ def time_page(page: Page, address: str) -> None:
             page.keyboard.press("m")
         page.keyboard.press("Escape")
 
-    tell("Open the page, to its first picture", timed(open_page, 5))
+    report("Open the page, to its first picture", timed(open_page, 5))
     judge = until_shown(page, lambda turn: page.keyboard.press("acr"[turn % 3]), look_s=1)
-    tell("Save a verdict and show the next encounter", judge)
+    report("Save a verdict and show the next encounter", judge)
     jump = until_shown(page, lambda turn: page.mouse.click(400 + 30 * turn, 56), look_s=1)
-    tell("Show an encounter picked on the timeline", jump)
-    tell("More like this", timed(search, 5))
+    report("Show an encounter picked on the timeline", jump)
+    report("More like this", timed(search, 5))
 
 
 def main() -> None:
@@ -134,23 +136,23 @@ def main() -> None:
             make_scan(folder)
         (folder / "scan/verdicts.sqlite").unlink(missing_ok=True)
         scan, clip = stenella.load_scan(folder / "scan"), min((folder / "audio").iterdir())
-        windows = len(Index(scan.folder).windows())
+        (indexer,) = open_indexers(scan).values()
+        windows = len(indexer.index.windows())
         assert len(scan.detections) >= DETECTIONS and windows >= WINDOWS
         print(f"{scan}, {windows:,} embedded windows")
 
-        indexer = Indexer(scan)
-        tell(f"Embed {FILE_S} s of audio on one core", timed(lambda: embed(indexer, 0), 3))
-        tell("stenella.search", timed(lambda: stenella.search(clip, scan.folder, end_s=2), 5))
+        report(f"Embed {FILE_S} s of audio on one core", timed(lambda: embed(indexer, 0), 3))
+        report("stenella.search", timed(lambda: stenella.search(clip, scan.folder, end_s=2), 5))
         program = [sys.executable, "-m", "stenella"]
         command = [*program, "search", clip, scan.folder, "--end", "2"]
-        whole = timed(lambda: subprocess.run(command, check=True, capture_output=True), 3)
-        tell("stenella search, with starting Python", whole)
+        times_ms = timed(lambda: subprocess.run(command, check=True, capture_output=True), 3)
+        report("stenella search, with starting Python", times_ms)
 
         begun, command = time.perf_counter(), [*program, "review", scan.folder, "--no-browser"]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
             try:
                 address = server.stdout.readline().strip()
-                tell("stenella review, to its address", [1000 * (time.perf_counter() - begun)])
+                report("stenella review, to its address", [1000 * (time.perf_counter() - begun)])
                 with sync_playwright() as playwright:
                     browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
                     time_page(browser.new_page(viewport={"width": 1366, "height": 768}), address)

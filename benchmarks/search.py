@@ -16,7 +16,7 @@ import pandas as pd
 import stenella
 from stenella.audio import open_recording
 from stenella.model import Stage, builtin_detector
-from stenella.scanning.folder import STORE
+from stenella.scanning.layout import STORE
 from stenella.similarity.embedding import Embedder
 from stenella.similarity.index import Basis, Index
 
@@ -35,15 +35,15 @@ def precisions(clips: pd.DataFrame, folder: Path, embedder: Embedder) -> pd.Seri
     basis = Basis.fit(np.random.default_rng(0).permutation(every)[:BASIS_WINDOWS])
     with TemporaryDirectory() as scratch:
         Path(scratch, STORE).mkdir()
-        index = Index(Path(scratch))
-        index.start_afresh(embedder.digest, basis)
+        index = Index(Path(scratch), embedder.digest)
+        index.start_afresh(basis)
         index.add(
             (name, np.ones(len(own), int), own, basis.vectors(embeddings[name]))
             for name, own in starts_s.items()
         )
         found = {}
         for name, query in clips.iterrows():
-            windows = index.compare(embedder.digest, embeddings[name])
+            windows = index.compare(embeddings[name])
             best = windows.groupby("fingerprint", observed=True)["similarity"].max()
             best = best[clips.index[clips["group"] != query["group"]]].nlargest(TOP)
             found[name] = (clips.loc[best.index, "label"] == query["label"]).mean()

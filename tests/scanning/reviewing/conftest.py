@@ -2,12 +2,17 @@
 
 import json
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 from http.client import HTTPConnection
 from types import SimpleNamespace
 from urllib.parse import urlencode, urlsplit
 
+import numpy as np
 import pytest
+
+from stenella.features import Windows
+from stenella.model import LinearHead, Model, Stage
 
 
 @pytest.fixture
@@ -22,6 +27,44 @@ def visits(record):
     for hour, kind in enumerate(["low", "high", "low", None]):
         beeps = {kind: range(10, 40, 2)} if kind else {}
         record(f"a_20250601T0{hour}0000Z.wav", 60, seed=hour, **beeps)
+
+
+@pytest.fixture
+def duets(record):
+    """Two hours' files in which low and high beeps overlap."""
+    for hour in (0, 1):
+        beeps = {"low": range(10, 40), "high": range(20, 50)}
+        record(f"a_20250601T0{hour}0000Z.wav", 90, seed=hour, **beeps)
+
+
+@pytest.fixture(scope="session")
+def detector_of(model):
+    """Makes a model of one of the beeps, with its own name and window length."""
+
+    def make(label, name, length_s=2):
+        windows = Windows(sample_rate=8000, length_s=length_s, hop_s=length_s / 2)
+        front_end = model.front_end.model_copy(update={"windows": windows})
+        weights = np.zeros((8, front_end.columns), np.float32)
+        weights[{"low": 6, "high": 1}[label]] = 40 / front_end.columns
+        head = LinearHead(weights.reshape(-1, 1), np.full(1, -4, np.float32))
+        labels = tuple(one for one in model.card.labels if one.name == label)
+        card = model.card.model_copy(update={"name": name, "labels": labels, "call_types": ()})
+        return Model(card, Stage(front_end, model.main.network, presence=head))
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def two_models(detector_of):
+    """`bass` finds low beeps in windows of 4 s, and `treble` high ones in windows of 2 s."""
+    return [detector_of("low", "bass", 4), detector_of("high", "treble")]
+
+
+@pytest.fixture(scope="session")
+def multi_label(model):
+    """The beep model with a score for each label, so that each label is a scope."""
+    card = model.card.model_copy(update={"pair_thresholds": ((0.5, 0.5), (0.5, 0.5))})
+    return Model(card, replace(model.main, label_presence=model.main.presence))
 
 
 @pytest.fixture(scope="session")

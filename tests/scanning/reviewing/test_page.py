@@ -42,6 +42,7 @@ def drawn(page, pane="best"):
     expect(page.locator(f"#{pane}")).to_have_attribute("data-state", "ready")
 
 
+@pytest.mark.slow
 def test_a_scan_is_reviewed_by_keyboard_and_train_learns_from_it(page, record, scan, tmp_path):
     for hour, kind in enumerate(["low", "high", "low", "high", "low"]):
         record(f"a_20250601T0{hour}0000Z.wav", 40, seed=hour, **{kind: range(4, 36, 2)})
@@ -74,6 +75,7 @@ def test_encounters_are_filtered_sorted_and_picked_on_the_timeline(page, visits,
     with serving(scan().folder) as address:
         page.goto(address)
         page.select_option("#order", "largest")
+        expect(page.locator("#detector")).to_be_hidden()
         expect(title).to_have_text("4. high")
         page.select_option("#label", "low")
         expect(rows).to_have_count(2)
@@ -83,7 +85,7 @@ def test_encounters_are_filtered_sorted_and_picked_on_the_timeline(page, visits,
         expect(rows).to_have_count(1)
         page.select_option("#state", "")
         page.select_option("#label", "")
-        page.locator("#timeline").click(position={"x": 350, "y": 15})  # near the second hour
+        page.locator("#timeline").click(position={"x": 360, "y": 15})  # near the second hour
         expect(title).to_have_text("2. high")
         start, end = {"x": 250, "y": 15}, {"x": 700, "y": 15}
         page.drag_and_drop("#timeline", "#timeline", source_position=start, target_position=end)
@@ -125,6 +127,70 @@ def test_the_sample_is_judged_blind_and_gives_a_threshold(page, visits, scan):
         expect(page.locator("#sample-title")).to_contain_text("31.")
         page.keyboard.press("ArrowUp")
         expect(page.locator("#sampled")).to_contain_text("The model detected")
+
+
+def test_overlapping_detectors_have_their_own_lanes_bands_and_species(
+    page, duets, scan, two_models
+):
+    title, timeline = page.locator("#title"), page.locator("#timeline")
+    with serving(scan(model=two_models).folder) as address:
+        with page.expect_response(re.compile("api/picture.*low_hz=125&high_hz=1875")):
+            page.goto(address)
+        expect(page.locator(".row small")).to_have_text(["by bass", "by treble"] * 2)
+        with page.expect_response(re.compile("api/sound.*low_hz=125&high_hz=1875&speed=2")):
+            drawn(page)
+            page.keyboard.press("]")
+        timeline.click(position={"x": 1340, "y": 15})
+        expect(title).to_have_text("3. low")
+        expect(page.locator("#speed")).to_have_value("2")
+        timeline.click(position={"x": 1340, "y": 40})
+        expect(title).to_have_text("4. high")
+        expect(page.locator("#found-by")).to_have_text("by treble")
+        expect(page.locator("#confirm")).to_have_text("It is high")
+        expect(page.locator("#speed")).to_have_value("")
+        page.keyboard.type("lbat\n")
+        expect(title).to_have_text("1. low")
+        page.keyboard.press("l")
+        expect(page.locator("#choices span")).to_have_text(["low"])
+        page.keyboard.press("Escape")
+        page.keyboard.type("r1")
+        verdicts = page.locator(".row .verdict")
+        expect(verdicts).to_have_text(["✕ rejected", "✓ confirmed", "", "✓ confirmed"])
+        page.select_option("#detector", "treble")
+        expect(page.locator(".row b")).to_have_text(["high", "bat"])
+        page.keyboard.press("u")
+        expect(verdicts).to_have_text(["", "✓ confirmed"])
+        page.keyboard.press("m")
+        expect(page.locator("#similar-facts")).to_contain_text("Among the detections of treble")
+
+
+def test_each_detectors_sample_asks_about_its_own_animals(page, duets, scan, two_models):
+    with serving(scan(model=two_models).folder) as address:
+        page.goto(address)
+        drawn(page)
+        page.keyboard.press("s")
+        expect(page.locator("#sample-question")).to_contain_text("low, from 500 Hz to 1.5 kHz")
+        page.keyboard.type("rr")
+        expect(page.locator("#sample-count")).to_contain_text("2 windows judged")
+        page.select_option("#sample-scope", "treble")
+        expect(page.locator("#sample-question")).to_contain_text("high, from 2 kHz to 4 kHz")
+        page.keyboard.type("u" + "a" * 24)
+        expect(page.locator("#sample-count")).to_contain_text("24 windows judged")
+        expect(page.locator("#threshold")).to_contain_text("--threshold treble=0.5")
+        page.reload()
+        expect(page.locator("#sample-title")).to_contain_text("25.")
+        page.select_option("#sample-scope", "bass")
+        expect(page.locator("#sample-title")).to_contain_text("3.")
+
+
+def test_a_verdict_shows_on_another_detector_of_the_same_label(page, duets, scan, detector_of):
+    models = [detector_of("low", "old"), detector_of("low", "new")]
+    with serving(scan(model=models).folder) as address:
+        page.goto(address)
+        drawn(page)
+        page.keyboard.press("r")
+        expect(page.locator(".row .verdict")).to_have_text(["✕ rejected"] * 2 + [""] * 2)
+        expect(page.locator("#title")).to_have_text("3. low")
 
 
 def test_moved_recordings_are_pointed_at_on_the_page(page, visits, scan, tmp_path):

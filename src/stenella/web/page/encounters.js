@@ -23,6 +23,8 @@ const FILTERS = ["detector", "site", "label", "state"];
 const detectorNames = () => [...new Set(scan.scopes.map(({ detector }) => detector))];
 const modelLabels = (item) => (item.species.length ? item.species : [item.label]);
 const labelsOf = (item) => (item.verdict === "confirmed" ? item.reviewed_species : modelLabels(item));
+/** Names the detector, unless the scan has no other or the labels beside it already do. */
+const foundBy = ({ detector }, labels) => (detectorNames().length < 2 || speciesText(labels) === detector ? "" : `by ${detector}`);
 const startOf = ({ start_time, file }) => (start_time ? start_time.slice(0, 16).replace("T", " ") : baseName(file));
 
 export class Encounters extends Queue {
@@ -147,12 +149,11 @@ export class Encounters extends Queue {
 
   #row(item) {
     const marks = { accepted: "animal", confirmed: "✓ confirmed", rejected: "✕ rejected", partial: "partly" };
-    const detector = $("detector").hidden ? "" : ` by ${item.detector}`;
     const several = $("site").options.length > 2;
     return make(
       "div",
       `row ${item.verdict ?? ""}`,
-      make("div", "", make("span", "", make("b", "", speciesText(labelsOf(item))), make("small", "quiet", detector)), make("span", "verdict", marks[item.verdict] ?? "")),
+      make("div", "", make("span", "", make("b", "", speciesText(labelsOf(item))), " ", make("small", "quiet", foundBy(item, labelsOf(item)))), make("span", "verdict", marks[item.verdict] ?? "")),
       make("div", "quiet", make("span", "", startOf(item) + (several ? ` · ${item.site}` : "")), make("span", "", duration(item.duration_s))),
     );
   }
@@ -163,7 +164,7 @@ export class Encounters extends Queue {
     $("title").textContent = `${item.number}. ${speciesText(modelLabels(item))}`;
     const start = startOf(item) + (item.start_time ? zone(item.start_time) : "");
     $("facts").textContent = [item.site, start, duration(item.duration_s), counted(item.windows, "window"), `mean score ${item.score.toFixed(2)}`].join(" · ");
-    $("found-by").textContent = $("detector").hidden ? "" : `by ${item.detector}`;
+    $("found-by").textContent = foundBy(item, modelLabels(item));
     $("facts").title = `Recorder ${item.recorder}`;
     this.showBadge($("verdict"));
     this.#drawStrip();

@@ -4,7 +4,7 @@ import { clamp, colour, onDrag, surface } from "./dom.js";
 import { scan } from "./server.js";
 import { date, timeTicks } from "./words.js";
 
-const LEFT = 150;
+const LEFT = 160;
 const RIGHT = 14;
 const TOP = 7;
 const AXIS = 20;
@@ -102,12 +102,12 @@ export class Timeline {
     const { site, timed, scope } = this.#lanes[row];
     const siteLanes = this.#lanes.filter((lane) => lane.site === site && lane.timed === timed);
     const namesScopes = scan.scopes.length > 1 && this.#laneHeight >= TEXT_HEIGHT;
-    const room = namesScopes ? (LEFT - 24) / 2 : LEFT - 20;
+    const room = namesScopes ? (LEFT - 28) / 2 : LEFT - 20;
     const letters = namesScopes ? 12 : 22;
     pen.fillStyle = colour("quiet");
     if (namesScopes) {
       pen.textAlign = "right";
-      pen.fillText(shortened(scope, letters), LEFT - 6, y, room);
+      pen.fillText(shortened(scope, letters), LEFT - 9, y, room);
       pen.textAlign = "left";
       pen.fillStyle = colour("ink");
     }

@@ -27,7 +27,7 @@ export function duration(length_s) {
 /** When a window starts: by the clock if its recording has one. */
 export function when({ file_time, start_s }) {
   if (!file_time) return `${start_s.toFixed(1)} s into the file`;
-  const time_s = seconds(file_time) + start_s;
+  const time_s = Math.round(seconds(file_time) + start_s);
   return `${date(time_s)} ${clock(time_s)}${zone(file_time)}`;
 }
 
