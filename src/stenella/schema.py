@@ -71,6 +71,8 @@ ANNOTATIONS = {
     "duration_s": float,  # of the file
     "date": str,  # ISO, "" if unknown
     "implied": bool,  # background only because the recording is fully annotated
+    "source": str,  # the absolute path of the table that it came from, "" if none
+    "source_row": "Int64",  # the line of that table, from 1; missing if none
 }
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from stenella.formats.numbers import is_missing
 from stenella.formats.table import Table
 from stenella.labels.options import LabelOptions
+from stenella.paths import absolute
 from stenella.text import clean_text
 
 
@@ -26,6 +27,8 @@ class Annotation:
     low_hz: float = math.nan
     high_hz: float = math.nan
     date: str = ""
+    source: str = ""  # the table's absolute path
+    source_row: int | None = None
 
 
 def read_annotations(
@@ -49,7 +52,7 @@ def read_annotations(
     groups = (
         table.texts(None) if options.group_by_file else _column_texts(table, options.group, "group")
     )
-    annotations = []
+    annotations, source = [], str(absolute(table.path))
     for i, (start_s, end_s, channel) in enumerate(zip(starts, ends, channels, strict=True)):
         if problem := _problem(start_s, end_s, channel):
             raise table.error(i, problem)
@@ -64,6 +67,8 @@ def read_annotations(
                 group=clean_text(groups[i]),
                 low_hz=lows[i] if lows[i] >= 0 else math.nan,
                 high_hz=highs[i] if highs[i] >= 0 else math.nan,
+                source=source,
+                source_row=table.lines[i],
             )
         )
     return annotations

@@ -10,6 +10,7 @@ from stenella.errors import StenellaError
 from stenella.formats.numbers import is_number
 from stenella.formats.table import Table, column_key
 from stenella.labels.annotation import Annotation
+from stenella.labels.background import means_background, words_of
 from stenella.labels.options import LEAVE_OUT, LabelOptions
 from stenella.text import clean_text, counted, format_list, text_key
 from stenella.vocabulary import ANY, BACKGROUND, MIXED, UNKNOWN
@@ -37,6 +38,8 @@ class Labeller:
         self._columns_chosen: list[str] = []
         self._named_column_seen = False
         self._left_out: Counter[str] = Counter()
+        self._labels_seen: set[str] = set()
+        self._as_background: list[str] = []
 
     def cells(self, table: Table, custom_columns: Sequence[str]) -> list[str]:
         """A table's label cells. If no column has a usual name, `custom_columns` are tried."""
@@ -57,7 +60,17 @@ class Labeller:
         has_default = table_label or "" in self._map
         if annotations and not has_default and not any(each.label for each in annotations):
             raise LabelError(f"{table} has no label column, or an empty one. {_ADVICE}")
-        return [replace(each, label=self._label(each, table_label, table)) for each in annotations]
+        examples = {each.label: each for each in reversed(annotations)}  # the first of each
+        self._labels_seen.update(map(words_of, examples))
+        labels = {
+            cell: self._label(examples[cell], table_label, table)
+            for cell in dict.fromkeys(each.label for each in annotations)
+        }
+        for each in annotations:
+            if (label := labels[each.label]) in ("", UNKNOWN, LEAVE_OUT):
+                self._left_out[f"labelled '{label}'" if label else "with no label"] += 1
+        labels |= {cell: LEAVE_OUT for cell, label in labels.items() if label in ("", UNKNOWN)}
+        return [replace(each, label=labels[each.label]) for each in annotations]
 
     def notes(self) -> list[str]:
         """What was chosen or left out. An option that fitted no table is an error."""
@@ -66,6 +79,12 @@ class Labeller:
         if self.options.label_column and not self._named_column_seen:
             raise LabelError(f"No table has the label column {self.options.label_column!r}")
         notes = [f"Left out {counted(n, 'row')} {why}." for why, n in self._left_out.items()]
+        if self._as_background:
+            name = self._as_background[0]
+            notes.append(
+                f"Read as background: {format_list(map(repr, self._as_background))}. To learn one "
+                f"as a label, give `label_map` {name}={name}."
+            )
         if self._columns_chosen:
             notes.append(
                 f"Labels were read from the column {format_list(map(repr, self._columns_chosen))}; "
@@ -118,7 +137,9 @@ class Labeller:
                 f"{annotation.where}: the label {label!r} is reserved for results. "
                 f"Rename it with `label_map` {label}=NAME, or leave it out with {label}=skip"
             )
-        if key in ("", UNKNOWN, LEAVE_OUT):
-            self._left_out[f"labelled '{key}'" if key else "with no label"] += 1
-            return LEAVE_OUT
-        return BACKGROUND if key == BACKGROUND else label
+        if key in ("", UNKNOWN, LEAVE_OUT, BACKGROUND):
+            return key
+        if given is None and means_background(label, self._labels_seen):
+            self._as_background.append(label)
+            return BACKGROUND
+        return label

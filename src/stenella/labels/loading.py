@@ -8,12 +8,13 @@ from stenella._typing import PathLike
 from stenella.errors import StenellaError
 from stenella.formats.table import EncodingError
 from stenella.labels.annotation import Annotation
+from stenella.labels.background import background_folder
 from stenella.labels.dataset import Dataset
 from stenella.labels.groups import assign_groups
 from stenella.labels.labelling import LabelError, Labeller
 from stenella.labels.options import LEAVE_OUT, LabelOptions
 from stenella.labels.readers.audacity import read_audacity
-from stenella.labels.readers.cetusid import in_background_folder, read_cetusid
+from stenella.labels.readers.cetusid import read_cetusid
 from stenella.labels.readers.manifest import read_manifest
 from stenella.labels.readers.raven import read_raven
 from stenella.labels.readers.raven_sequence import place_selections
@@ -23,7 +24,6 @@ from stenella.labels.rows import make_rows
 from stenella.labels.sources import Format, Source, examine_source, recordings_in
 from stenella.paths import as_paths
 from stenella.text import counted, format_list
-from stenella.vocabulary import BACKGROUND
 
 _DEFAULTS = LabelOptions()
 
@@ -182,8 +182,8 @@ class _SourceReader:
         for path in source.recordings:
             if path in annotated:
                 continue
-            if in_background_folder(path, source.root):
-                self.annotations.append(Annotation(str(path), BACKGROUND, path=path))
+            if name := background_folder(path, source.root):
+                self.annotations += self.labeller.label([Annotation(str(path), name, path=path)])
             else:
                 unlabelled.append(self.index.names[path])
         if unlabelled:

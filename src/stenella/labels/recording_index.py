@@ -1,10 +1,12 @@
 """The recordings that a dataset can draw on, and which of them a table means."""
 
+import math
 import os
 import re
 from bisect import insort
 from collections import defaultdict
 from collections.abc import Mapping
+from itertools import accumulate
 from pathlib import Path, PureWindowsPath
 
 from stenella.audio import AudioError, Recording, check_time_format, open_recording
@@ -25,11 +27,17 @@ class RecordingIndex:
         self._opened: dict[Path, Recording | None] = {}
         self._by_stem: dict[str, list[Path]] = defaultdict(list)
         self._by_folder: dict[Path, list[Path]] = defaultdict(list)
+        self._below: dict[tuple[str, tuple[str, ...]], list[Path]] = defaultdict(list)
+        self._starts_s: dict[Path, dict[Path, float]] = {}
 
     def add(self, path: Path, name: str) -> None:
         if path not in self.names:
             self.names[path] = name
-            self._by_stem[text_key(path.stem)].append(path)
+            stem = text_key(path.stem)
+            self._by_stem[stem].append(path)
+            for depth in range(len(path.parts)):
+                self._below[stem, path.parts[:depth]].append(path)
+            self._starts_s.pop(path.parent, None)
             insort(self._by_folder[path.parent], path)
 
     def open(self, path: Path) -> Recording | None:
@@ -45,6 +53,19 @@ class RecordingIndex:
                 self.failures.append((self.names[path], str(error)))
         return self._opened[path]
 
+    def duration_s(self, path: Path) -> float:
+        """The length of a recording, or NaN if it cannot be read."""
+        recording = self.open(path)
+        return recording.duration_s if recording else math.nan
+
+    def starts_s(self, folder: Path) -> dict[Path, float]:
+        """Where each recording in a folder starts, if they are played in order of name."""
+        if folder not in self._starts_s:
+            paths = self._by_folder[folder]
+            running = accumulate(map(self.duration_s, paths), initial=0.0)
+            self._starts_s[folder] = dict(zip(paths, running, strict=False))
+        return self._starts_s[folder]
+
     def neighbours(self, path: Path) -> list[Path]:
         """The recordings in the same folder as `path`, in order of name."""
         return self._by_folder[path.parent]
@@ -52,6 +73,8 @@ class RecordingIndex:
     def named(self, written: str, table: Path) -> Path | None:
         """The recording that a table names, perhaps by its path on another computer."""
         wanted = PureWindowsPath(text_key(written))  # which reads both kinds of slash
+        stem = wanted.stem if wanted.stem in self._by_stem else wanted.name
+        alike = self._by_stem.get(stem, []) if wanted.parent.parts else self._nearest(stem, table)
         # The suffix may differ, since WAV files are often packed as FLAC after annotation.
         scores = {
             path: (
@@ -61,7 +84,7 @@ class RecordingIndex:
                 common_prefix_length(path.parent.parts, table.parent.parts),
                 path.suffix.casefold() == wanted.suffix,
             )
-            for path in self._by_stem.get(wanted.stem) or self._by_stem.get(wanted.name, [])
+            for path in alike
         }
         if not scores and Path(written).is_absolute() and os.path.isfile(written):  # noqa: PTH113
             self.add(Path(written), written)
@@ -70,11 +93,9 @@ class RecordingIndex:
 
     def by_stem(self, table: Path) -> Path | None:
         """The recording with the longest stem that begins the table's name, in whole words."""
-        scores = {
-            path: (common_prefix_length(path.parent.parts, table.parent.parts), -len(path.parts))
-            for path in self.stem_matches(table)
-        }
-        return self._best(scores, table)
+        matches = self.stem_matches(table)
+        nearest = self._nearest(text_key(matches[0].stem), table) if matches else []
+        return self._best({path: (-len(path.parts),) for path in nearest}, table)
 
     def stem_matches(self, table: Path) -> list[Path]:
         """The recordings that `by_stem` chooses from."""
@@ -90,6 +111,11 @@ class RecordingIndex:
                 "and give the recordings' folder too if it is elsewhere"
             )
         return path
+
+    def _nearest(self, stem: str, table: Path) -> list[Path]:
+        """The recordings of this stem that share the most folders with the table."""
+        folders = (table.parts[:depth] for depth in reversed(range(len(table.parts))))
+        return next(filter(None, (self._below.get((stem, folder)) for folder in folders)), [])
 
     def _best(self, scores: Mapping[Path, tuple[int, ...]], table: Path) -> Path | None:
         top = max(scores.values(), default=None)

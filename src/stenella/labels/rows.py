@@ -45,7 +45,7 @@ def make_rows(
     recordings = dict(zip(rows["path"].tolist(), sources, strict=True))
     rows["implied"] = rows.index >= len(annotations)
     rows["label"], rows["call_type"] = one_spelling(rows["label"]), one_spelling(rows["call_type"])
-    repeated = rows.drop(columns=["group", "date"]).duplicated()
+    repeated = rows.drop(columns=["group", "date", "source", "source_row"]).duplicated()
     notes = [f"Dropped {counted(repeated.sum(), 'repeated row')}."] if repeated.any() else []
     no_channel = dict.fromkeys(a.path for a in annotations if a.channel is None)
     if several := [path for path in no_channel if opened[path].channels > 1]:
@@ -122,4 +122,6 @@ def _row(annotation: Annotation, recording: Recording, file: str) -> dict[str, o
         "sample_rate": recording.sample_rate,
         "duration_s": recording.duration_s,
         "date": annotation.date or day,
+        "source": annotation.source,
+        "source_row": annotation.source_row,
     }

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Container
 from dataclasses import dataclass, replace
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from pathlib import Path
 from statistics import median
 
@@ -42,8 +42,9 @@ def place_selections(
     rounding_s = _rounding_s([row.offset_s for rows in by_path.values() for row in rows])
     origins = _origins(by_path, index, rounding_s)
     following = _following(origins, index)
-    if len(by_path) > 1 or index.by_stem(table) not in by_path:
-        _continue_into_folder(following, origins, index)
+    if origins and (len(by_path) > 1 or index.by_stem(table) not in by_path):
+        reach_s = max(row.annotation.end_s for row in selections)
+        _continue_into_folder(following, origins, reach_s, index)
     annotations = []
     for path, rows in by_path.items():
         for row in rows:
@@ -85,17 +86,15 @@ def _with_offsets(
     """With no File Offset, times either restart in each file or run through the folder."""
     if not by_path:
         return by_path
-    folder = index.neighbours(next(iter(by_path)))
-    running = accumulate((_duration_s(path, index) for path in folder), initial=0.0)
     readings = [dict.fromkeys(by_path, 0.0)]
     if len(by_path) > 1 or index.by_stem(table) not in by_path:
-        starts = dict(zip(folder, running, strict=False))
+        starts = index.starts_s(next(iter(by_path)).parent)
         readings.append({path: starts.get(path, math.nan) for path in by_path})
     fitting = [
         origins
         for origins in readings
         if all(
-            0 <= row.annotation.start_s - origins[path] <= _duration_s(path, index)
+            0 <= row.annotation.start_s - origins[path] <= index.duration_s(path)
             for path, rows in by_path.items()
             for row in rows
         )
@@ -132,9 +131,9 @@ def _origins(
     for path in sorted(rough, key=rough.__getitem__):
         for unannotated in _files_filling(rough[path] - end_s, path, by_path, index):
             origins[unannotated] = end_s
-            end_s += _duration_s(unannotated, index)
+            end_s += index.duration_s(unannotated)
         origins[path] = end_s if abs(rough[path] - end_s) <= rounding_s else rough[path]
-        end_s = origins[path] + _duration_s(path, index)
+        end_s = origins[path] + index.duration_s(path)
     return origins
 
 
@@ -146,7 +145,7 @@ def _files_filling(
     start = stop = bisect_left(folder, path)
     while gap_s > _SAME_TIME_S and start and folder[start - 1] not in named:
         start -= 1
-        gap_s -= _duration_s(folder[start], index)
+        gap_s -= index.duration_s(folder[start])
     return folder[start:stop] if abs(gap_s) <= _SAME_TIME_S else []
 
 
@@ -155,20 +154,25 @@ def _following(origins: dict[Path, float], index: RecordingIndex) -> dict[Path, 
     return {
         path: after
         for path, after in pairwise(origins)
-        if abs(origins[path] + _duration_s(path, index) - origins[after]) <= _SAME_TIME_S
+        if abs(origins[path] + index.duration_s(path) - origins[after]) <= _SAME_TIME_S
     }
 
 
 def _continue_into_folder(
-    following: dict[Path, Path], origins: dict[Path, float], index: RecordingIndex
+    following: dict[Path, Path], origins: dict[Path, float], reach_s: float, index: RecordingIndex
 ) -> None:
-    """A selection that runs off the last named file goes on in the next one in its folder."""
-    for last in list(origins)[-1:]:
-        folder = index.neighbours(last)
-        for path, after in pairwise(folder[bisect_left(folder, last) :]):
-            if after in origins:
-                break
-            following[path] = after
+    """A selection that runs off the last named file goes on in the next one in its folder.
+
+    `reach_s` is where the last selection ends, in the table's time.
+    """
+    path, end_s = next(reversed(origins.items()))
+    folder = index.neighbours(path)
+    for position in range(bisect_left(folder, path) + 1, len(folder)):
+        end_s += index.duration_s(path)
+        if folder[position] in origins or not end_s < reach_s + _SAME_TIME_S:
+            break
+        following[path] = folder[position]
+        path = folder[position]
 
 
 def _split_at_file_ends(
@@ -177,7 +181,7 @@ def _split_at_file_ends(
     """Cut an annotation at the ends of the files that it crosses, up to `last` if that is known."""
     pieces = [annotation]
     while annotation.path != last and (after := following.get(annotation.path, last)):
-        duration_s = _duration_s(annotation.path, index)
+        duration_s = index.duration_s(annotation.path)
         if not annotation.end_s - duration_s > _SAME_TIME_S:
             break
         if annotation.start_s >= duration_s:
@@ -186,8 +190,3 @@ def _split_at_file_ends(
         annotation = replace(annotation, path=after, start_s=start_s, end_s=end_s)
         pieces.append(annotation)
     return pieces
-
-
-def _duration_s(path: Path, index: RecordingIndex) -> float:
-    recording = index.open(path)
-    return recording.duration_s if recording else math.nan
