@@ -1,7 +1,7 @@
 """The built-in detector's figures: python benchmarks/detector.py DATA [--left-out WORK]
 
 DATA is the folder of real recordings. WORK is that of scripts/build_detector.py, which holds a
-model for each site that never heard it; without it, nothing is measured on real background.
+model for each site that did not train on it; without it, nothing is measured on real background.
 """
 
 import argparse
@@ -23,7 +23,7 @@ from stenella.scanning import Rule, find_encounters
 
 SCENE_S = 60
 SNRS_DB = (-20, -15, -10, -5, 0, 5, 10, 20)
-GATES = (0.02, 0.05, 0.1, 0.2, 0.5)
+FIRST_STAGE_THRESHOLDS = (0.02, 0.05, 0.1, 0.2, 0.5)
 BALEEN_AND_SEALS = "Bowhead|Fin_|Humpback|Minke|Right_|Seal"
 TOOTHED = "Physeter|Orcinus"
 
@@ -123,7 +123,7 @@ def scenes(rng: np.random.Generator, count: int, duration_s: float) -> Iterator[
 
 
 def left_out_background(data: Path, work: Path) -> Iterator[tuple[Model, Sound]]:
-    """Each background clip that a scan would accept, with the model that never heard its site."""
+    """Each background clip that a scan would accept, with a model not trained on its site."""
     table = pd.read_csv(data / "sanctsound" / "clips.csv").query("label == 'background'")
     for site, clips in table.groupby("group"):
         model = load_model(work / f"without_{site}.stenella")
@@ -134,13 +134,13 @@ def left_out_background(data: Path, work: Path) -> Iterator[tuple[Model, Sound]]
 
 
 def recall_against_snr(
-    rng: np.random.Generator, noises: dict[str, list[tuple[Model, Sound]]], trials: int = 200
+    rng: np.random.Generator, noises: dict[str, list[tuple[Model, Sound]]], runner: int = 200
 ) -> pd.DataFrame:
     """The share of windows with one simulated call that are detected."""
     calls = {"whistle": sim.whistle, "click": sim.click_train, "burst_pulse": sim.burst_pulse}
     recall = {
         (name, source): np.mean(
-            [detected(rng, call, *pairs[trial % len(pairs)]) for trial in range(trials)], axis=0
+            [detected(rng, call, *pairs[trial % len(pairs)]) for trial in range(runner)], axis=0
         )
         for name, call in calls.items()
         for source, pairs in noises.items()
@@ -194,8 +194,11 @@ def first_stage(clips: pd.DataFrame, timelines: dict[str, pd.Series]) -> pd.Data
     """The share of clips, and of background windows, that low thresholds pass."""
     scores = {name: part.score for name, part in clips.groupby("set")}
     scores |= {f"{name} background windows": windows for name, windows in timelines.items()}
-    shares = {name: [(part >= gate).mean() for gate in GATES] for name, part in scores.items()}
-    return pd.DataFrame(shares, index=GATES).T
+    shares = {
+        name: [(part >= at).mean() for at in FIRST_STAGE_THRESHOLDS]
+        for name, part in scores.items()
+    }
+    return pd.DataFrame(shares, index=FIRST_STAGE_THRESHOLDS).T
 
 
 def speed(model: Model, rng: np.random.Generator) -> pd.Series:

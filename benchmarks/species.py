@@ -1,4 +1,4 @@
-"""How well the default recipe names Watkins species on tapes that it has not heard.
+"""How well the default recipe names Watkins species on held-out tapes.
 
 Usage: python benchmarks/species.py DATA [--shuffles 5] [--recipe R] [--encoder FILE]
        [--only tapes dates unseen]
@@ -17,7 +17,7 @@ from stenella.evaluation.predictions import Predictions, held_out_views, predict
 from stenella.evaluation.protocol import Protocol, partitions
 from stenella.evaluation.result import measure
 from stenella.recipe import Recipe, load_recipe
-from stenella.training import gate, stages
+from stenella.training import first_stage, stages
 from stenella.training.embedding_cache import EmbeddingCache
 from stenella.training.examples.windows import windows_of
 from stenella.training.fit import fit, plan
@@ -39,7 +39,7 @@ def main() -> None:
     parser.add_argument("--only", nargs="+", default=["tapes", "dates", "unseen"])
     options = parser.parse_args()
     if options.encoder:
-        stages.builtin_encoder = gate.builtin_encoder = options.encoder.read_bytes
+        stages.builtin_encoder = first_stage.builtin_encoder = options.encoder.read_bytes
     inputs = load_inputs(
         options.data / "watkins/benchmark.csv",
         labels=None,
@@ -48,11 +48,11 @@ def main() -> None:
     )
     recipe, protocol = load_recipe(options.recipe), Protocol(shuffles=options.shuffles)
     by_date = replace(inputs, annotations=merge_dates(inputs.annotations))
-    with EmbeddingCache() as bench:
+    with EmbeddingCache() as cache:
         parts = {
-            "tapes": lambda: held_out(inputs, recipe, protocol, bench),
-            "dates": lambda: held_out(by_date, recipe, protocol, bench),
-            "unseen": lambda: left_out_species(inputs.annotations, recipe, bench),
+            "tapes": lambda: held_out(inputs, recipe, protocol, cache),
+            "dates": lambda: held_out(by_date, recipe, protocol, cache),
+            "unseen": lambda: left_out_species(inputs.annotations, recipe, cache),
         }
         for name in options.only:
             print(f"\n{TITLES[name]}\n{parts[name]().round(3)}", flush=True)
@@ -68,23 +68,24 @@ def merge_dates(annotations: pd.DataFrame) -> pd.DataFrame:
 
 
 def held_out(
-    inputs: Inputs, recipe: Recipe, protocol: Protocol, bench: EmbeddingCache
+    inputs: Inputs, recipe: Recipe, protocol: Protocol, cache: EmbeddingCache
 ) -> pd.DataFrame:
     """The figures of `stenella evaluate`, clean and in noise, with real background as a test."""
     parts: dict[str, list[Predictions]] = {"clean": [], "in noise": []}
     quiet = []
     for partition in partitions(inputs.annotations, recipe, protocol):
-        model, test = fit(partition.training_set, bench), partition.test
+        model, test = fit(partition.training_set, cache), partition.test
         place = {"shuffle": partition.shuffle, "fold": partition.fold}
         for name, noise in (("clean", None), ("in noise", inputs.noise)):
             views = held_out_views(test, model, noise, protocol.seed)
-            parts[name].append(predict(model, test, views, bench, **place))
+            parts[name].append(predict(model, test, views, cache, **place))
         sea = windows_of(inputs.noise.clips, model.front_end)
-        quiet.append(predict(model, sea, held_out_views(sea, model, None, 0), bench, **place))
+        quiet.append(predict(model, sea, held_out_views(sea, model, None, 0), cache, **place))
     sea = Predictions.join(quiet)
     table = {}
     for name, predictions in parts.items():
-        figures = measure(Predictions.join(predictions), protocol.untestable(inputs.annotations))
+        joined = Predictions.join(predictions)
+        figures = measure(joined, protocol.untestable(inputs.annotations))
         low, high = figures["intervals"]["macro_f1"]
         table[name] = {
             "labels": len(figures["per_class"]),
@@ -96,6 +97,8 @@ def held_out(
             "clips detected": figures["answers"]["calls_detected"],
             "clips named": figures["answers"]["calls_named"],
             "names right": figures["answers"]["named_right"],
+            "windows with two labels": _several(joined.windows),
+            "clips with two labels": _several(joined.clips),
         }
     table["clean"]["background clips named"] = (
         ~sea.clips["label"].isin([BACKGROUND, UNKNOWN])
@@ -104,13 +107,17 @@ def held_out(
     return pd.DataFrame(table)
 
 
-def left_out_species(annotations: pd.DataFrame, recipe: Recipe, bench: EmbeddingCache) -> pd.Series:
+def _several(answers: pd.DataFrame) -> float:
+    return answers["species"].str.contains(" + ", regex=False).mean()
+
+
+def left_out_species(annotations: pd.DataFrame, recipe: Recipe, cache: EmbeddingCache) -> pd.Series:
     """What each species is called by a model that learned neither it nor its tapes."""
     shares = []
     for _, own in annotations.groupby("label"):
-        model = fit(plan(annotations[~annotations["group"].isin(own["group"])], recipe), bench)
+        model = fit(plan(annotations[~annotations["group"].isin(own["group"])], recipe), cache)
         test = windows_of(own, model.front_end)
-        answers = predict(model, test, held_out_views(test, model, None, 0), bench).clips["label"]
+        answers = predict(model, test, held_out_views(test, model, None, 0), cache).clips["label"]
         shares.append([np.mean(answers == label) for label in (UNKNOWN, BACKGROUND)])
     return pd.Series(np.mean(shares, axis=0), [UNKNOWN, BACKGROUND])
 

@@ -71,8 +71,8 @@ def run_fold(
     for number, ((label, _), own) in enumerate(test.groupby(["label", "group"])):
         calls = [unit_rms(load(file)[: LONGEST_CLIP_S * RATE]) for file in own["file"]]
         noise = continuous(noises[rng.integers(len(noises))])
-        visit, heard = write_visit(scratch / "sea", number, calls, noise, rng)
-        answers = pd.concat(stenella.classify(one, model=model, sample_rate=RATE) for one in heard)
+        visit, clips = write_visit(scratch / "sea", number, calls, noise, rng)
+        answers = pd.concat(stenella.classify(one, model=model, sample_rate=RATE) for one in clips)
         visit["classify_top_label"] = np.mean(answers["top_label"] == label)
         visit["classify_label"] = np.mean(answers["label"] == label)
         visits.append({"truth": label, **visit})
@@ -91,7 +91,7 @@ def write_visit(
     """Write one visit's files. Returns its times, and each clip as it lies in the noise."""
     folder.mkdir(exist_ok=True)
     count = VISIT_FILES + 2 * QUIET_FILES
-    upcoming, times, heard = cycle(calls), [], []
+    upcoming, times, clips = cycle(calls), [], []
     for file in range(count):
         start = START + pd.Timedelta(seconds=(number * count + file) * PERIOD_S)
         track = np.roll(noise, rng.integers(len(noise)))
@@ -100,12 +100,12 @@ def write_visit(
             call = next(upcoming)
             span = track[at : at + len(call)]
             span += call * span.std() * np.float32(10 ** (SNR_DB / 20))
-            heard.append(span.copy())
+            clips.append(span.copy())
             times += [start + pd.Timedelta(seconds=s / RATE) for s in (at, at + len(call))]
             at += len(call) + int(rng.uniform(1, 5) * RATE)
         name = f"REC_{start:%Y%m%dT%H%M%S}Z.wav"
         soundfile.write(folder / name, track / np.abs(track).max() / 2, RATE, "PCM_24")
-    return {"start": times[0], "end": times[-1]}, heard[: len(calls)]
+    return {"start": times[0], "end": times[-1]}, clips[: len(calls)]
 
 
 def match(visits: pd.DataFrame, scan: ScanResult) -> tuple[pd.DataFrame, dict[str, int]]:

@@ -2,7 +2,7 @@
 
 DATA holds sanctsound/clips.csv, of which only the background clips are read. WORK keeps each
 finished step, about 3 GB, so a build that is stopped carries on; empty it to start afresh. It also
-gets the models that never heard one site, which benchmarks/detector.py tests on that site.
+gets the models that did not train on one site, which benchmarks/detector.py tests on that site.
 """
 
 import argparse
@@ -70,15 +70,15 @@ def build(data: Path, work: Path, output: Path) -> None:
     }
     rehearsed = simulated.take(slice(-20_000, None))
     final = adapted(work / "final.pt", base, rehearsed, list(real.values()))
-    heard = set(background_in(data / "sanctsound" / "background", [])["fingerprint"])
+    audio_hashes = set(background_in(data / "sanctsound" / "background", [])["audio_hash"])
     threshold = choose_threshold(final, work)
-    save_model(package(final, threshold, heard), output)
+    save_model(package(final, threshold, audio_hashes), output)
     log.info("wrote %s with a threshold of %s", output, threshold)
 
     for site in real:
         others = [examples for name, examples in real.items() if name != site]
         network = adapted(work / f"without_{site}.pt", base, rehearsed, others)
-        save_model(package(network, threshold, heard), work / f"without_{site}.stenella")
+        save_model(package(network, threshold, audio_hashes), work / f"without_{site}.stenella")
 
 
 def shards(work: Path, stream: int, count: int, make: Callable[[list[int]], Examples]) -> Examples:

@@ -1,6 +1,6 @@
 """Rebuild the built-in encoder from ImageNet weights and simulated calls. No real audio goes in.
 
-Each scene is heard clearly, and again through more noise, other echoes and another recorder. The
+Each scene is rendered clearly, and again through more noise, other echoes and another recorder. The
 encoder learns to give both the embedding that the ImageNet network gives the clear one. Its
 weights then go half of the way back, since real sounds are more varied than simulated ones, and a
 last layer shrinks the differences that remain.
@@ -62,7 +62,7 @@ def prepare(encoder: Encoder, options: argparse.Namespace) -> tuple[torch.Tensor
 
 
 def embed(encoder: Encoder, pictures: torch.Tensor) -> torch.Tensor:
-    """(scenes, hearings, rows, columns) to (scenes, hearings, numbers)."""
+    """(scenes, versions, rows, columns) to (scenes, versions, numbers)."""
     batch = (pictures.flatten(0, 1)[:, None] / 255).contiguous(memory_format=torch.channels_last)
     return encoder(batch).unflatten(0, pictures.shape[:2])
 
@@ -77,12 +77,12 @@ def train(
 
     @torch.no_grad()
     def likeness() -> float:
-        """The mean cosine between the two hearings of scenes that are not trained on."""
+        """The mean cosine between the two versions of scenes that are not trained on."""
         batches = np.arange(options.scenes, len(pictures)).reshape(-1, BATCH)
         pairs = torch.cat([standard(batch) for batch in batches])
         return functional.cosine_similarity(pairs[:, 0], pairs[:, 1]).mean().item()
 
-    print(f"Likeness of two hearings before: {likeness():.3f}", flush=True)
+    print(f"Likeness of two versions before: {likeness():.3f}", flush=True)
     optimiser = torch.optim.Adam(encoder.parameters())
     schedule = torch.optim.lr_scheduler.OneCycleLR(
         optimiser, options.rate, total_steps=options.steps, pct_start=0.1
@@ -95,8 +95,8 @@ def train(
     for step in range(schedule.last_epoch, options.steps):
         chosen = np.random.default_rng(step).choice(options.scenes, BATCH, replace=False)
         wanted = (clear[chosen, None] - centre) / scale
-        heard = standard(chosen)
-        errors = functional.huber_loss(heard, wanted.expand_as(heard), reduction="none")
+        found = standard(chosen)
+        errors = functional.huber_loss(found, wanted.expand_as(found), reduction="none")
         clear_error, faint_error = errors.mean(dim=(0, 2))
         optimiser.zero_grad()
         (options.clear * clear_error + faint_error).backward()
@@ -106,7 +106,7 @@ def train(
             print(f"Step {step + 1}: clear {clear_error:.3f}, faint {faint_error:.3f}", flush=True)
             with replacing(checkpoint) as scratch:
                 torch.save({name: part.state_dict() for name, part in parts.items()}, scratch)
-    print(f"Likeness of two hearings after: {likeness():.3f}")
+    print(f"Likeness of two versions after: {likeness():.3f}")
 
 
 if __name__ == "__main__":

@@ -60,7 +60,7 @@ def make_models(work: Path, table: Path) -> dict[str, Path | str]:
     paths = {name: work / f"{name}.stenella" for name in ("species", "ungated", "48 kHz", "baleen")}
     species = stenella.train(table, paths["species"])
     print(*species.card.notes, sep="\n")
-    save_model(replace(species, gate=None), paths["ungated"])
+    save_model(replace(species, first_stage=None), paths["ungated"])
     slower = stenella.recipe.changed(stenella.load_recipe("default"), {"adapt": False})
     stenella.train(table, paths["48 kHz"], recipe=slower)
     stenella.train(inputs.made(work / "moans", inputs.moans), paths["baleen"])

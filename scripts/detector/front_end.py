@@ -1,4 +1,4 @@
-"""What the detector hears and says."""
+"""The front end and the outputs of the detector."""
 
 from stenella.features import FrontEnd, Picture, Windows
 

@@ -14,7 +14,7 @@ from stenella.training.deep.export import to_onnx
 _DOLPHIN = Label(name="dolphin", low_hz=3_000, high_hz=48_000, min_sample_rate=16_000)
 
 
-def package(network: Detector, threshold: float, fingerprints: Iterable[str]) -> Model:
+def package(network: Detector, threshold: float, audio_hashes: Iterable[str]) -> Model:
     """The model that `stenella scan` runs."""
     example = torch.zeros(2, 1, FRONT_END.picture.height, FRONT_END.columns)
     onnx = to_onnx(network.to(memory_format=torch.contiguous_format), example, any_size=True)
@@ -26,7 +26,7 @@ def package(network: Detector, threshold: float, fingerprints: Iterable[str]) ->
         labels=(_DOLPHIN,),
         call_types=CALL_TYPES,
         threshold=threshold,
-        fingerprints=tuple(sorted(fingerprints)),
+        audio_hashes=tuple(sorted(audio_hashes)),
         notes=(
             "Learned from simulated calls over simulated noise and SanctSound background "
             "(NOAA and the US Navy, doi:10.25921/saca-sp25). See docs/dolphin-detector.md.",

@@ -7,7 +7,7 @@ _FLOOR = 0.1  # added to variances whose mean is 1
 
 
 def decorrelation(pairs: Tensor) -> nn.Module:
-    """Fitted to two hearings of each scene, (scenes, 2, channels, bands), for any band count."""
+    """Fitted to two versions of each scene, (scenes, 2, channels, bands), for any band count."""
     channels = pairs.shape[2]
     changes = (pairs[:, 0] - pairs[:, 1]) / pairs.var(dim=(0, 1)).mean(dim=1, keepdim=True).sqrt()
     covariance = torch.einsum("ncb,ncd->bd", changes, changes)

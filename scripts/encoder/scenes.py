@@ -1,4 +1,4 @@
-"""Simulated scenes for the encoder: the same calls heard clearly, and faintly."""
+"""Simulated scenes for the encoder: the same calls rendered clearly, and faintly."""
 
 from functools import cache, partial
 
@@ -33,7 +33,7 @@ _CALLS = (
 
 
 def scene_pictures(seed: int) -> np.ndarray:
-    """uint8 (2, rows, columns): a scene heard clearly, then faintly by another recorder."""
+    """uint8 (2, rows, columns): a scene rendered clearly, then faintly by another recorder."""
     rng = np.random.default_rng([1, seed])
     calls, top_hz = _calls(rng)
     clear = _propagated(rng, calls, 0.8)

@@ -80,3 +80,10 @@ def with_extra(columns: list[str], extra: list[str], *, before: str) -> list[str
     """`columns` with the `extra` ones, which depend on the detectors, in their place."""
     place = columns.index(before)
     return [*columns[:place], *extra, *columns[place:]]
+
+
+# An evaluation's predictions.csv: one row for each tested clip or annotation in each shuffle.
+PREDICTIONS = [
+    *("file", "fold", "group", "truth", "label", "top_label", "score", "presence", "call_type"),
+    *("channel", "start_s", "end_s", "shuffle", "species"),
+]

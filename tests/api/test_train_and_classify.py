@@ -132,9 +132,9 @@ def moan(seed):
 def test_a_baleen_model_needs_no_background_and_no_dolphin_detector(moans):
     model = stenella.train(moans)
     assert model.front_end.windows.sample_rate == 2_000
-    assert model.gate is None or model.gate.front_end.windows.sample_rate == 2_000
-    heard = [answer(moan(seed), model, 2_000)["label"] for seed in range(100, 110)]
-    assert heard.count("whale") >= 7
+    assert model.first_stage is None or model.first_stage.front_end.windows.sample_rate == 2_000
+    answers = [answer(moan(seed), model, 2_000)["label"] for seed in range(100, 110)]
+    assert answers.count("whale") >= 7
     quiet = answer(clip(0, seconds=4, rate=2_000), model, 2_000)
     assert (quiet["label"], quiet["top_label"]) == ("background", "whale")
 
@@ -169,3 +169,15 @@ def test_a_clip_too_slow_for_every_label_says_so(model_file):
     answer = stenella.classify(clip(1, rate=2_000), sample_rate=2_000, model=model_file).iloc[0]
     assert answer["label"] == "unknown"
     assert "2000 Hz cannot hear" in answer["message"]
+
+
+def test_a_model_of_the_default_recipe_is_named_after_its_file(model):
+    assert model.card.name == "simulated"
+
+
+def test_a_classification_of_the_first_release_is_recognised_as_an_earlier_output(tmp_path):
+    soundfile.write(tmp_path / "a.wav", clip(1), RATE)
+    old = "file,label,top_label,score,presence,call_type,channel,message\n"
+    (tmp_path / "out.csv").write_text(old)
+    stenella.classify(tmp_path, tmp_path / "out.csv")
+    assert (tmp_path / "out.csv").read_text().startswith(old.strip() + ",species\n")

@@ -4,9 +4,9 @@ import pytest
 from sklearn import metrics as oracle
 
 from stenella.evaluation import metrics
+from stenella.evaluation.baselines import no_audio_scores
 from stenella.evaluation.protocol import Protocol
 from stenella.evaluation.scan_scores import poisson_upper
-from stenella.evaluation.shortcuts import shortcut_scores
 
 
 @pytest.fixture(params=range(3))
@@ -54,6 +54,6 @@ def test_the_audit_sees_a_label_that_the_sample_rate_gives_away():
     labels = np.repeat(["a", "b"], 40)
     table = pd.DataFrame({"label": labels, "group": np.arange(80) // 4, "file": "clip.wav"})
     table = table.assign(start_s=0, end_s=2, sample_rate=np.where(labels == "a", 8_000, 96_000))
-    scores = shortcut_scores(table, Protocol())
+    scores = no_audio_scores(table, Protocol())
     assert scores["sample_rate"]["accuracy"] == 1
     assert scores["duration"]["accuracy"] <= 0.5

@@ -1,4 +1,4 @@
-"""The shipped detector hears dolphins and not the sea."""
+"""The shipped detector detects dolphins and not the sea."""
 
 from dataclasses import replace
 
@@ -50,13 +50,13 @@ def looping_whistle(rate, duration_s):
 
 
 @pytest.mark.parametrize("rate", [22_050, 44_100, 96_000, 192_000])
-def test_a_whistle_is_heard_at_any_rate_that_holds_it(rate):
+def test_a_whistle_is_detected_at_any_rate_that_holds_it(rate):
     found = answers(looping_whistle(rate, 2), rate)
     assert found[["label", "call_type"]].to_numpy().tolist() == [["dolphin", "whistle"]]
 
 
 @pytest.mark.parametrize("call_type", CALLS)
-def test_clear_calls_are_heard_and_named(call_type):
+def test_clear_calls_are_detected_and_named(call_type):
     rng, named = np.random.default_rng(7), []
     for _ in range(30):
         track = np.zeros(2 * 96_000, np.float32)
@@ -65,7 +65,7 @@ def test_clear_calls_are_heard_and_named(call_type):
     assert named.count(call_type) >= 23
 
 
-def test_clicks_above_the_range_of_a_48_khz_recorder_are_heard():
+def test_clicks_above_the_range_of_a_48_khz_recorder_are_detected():
     rng = np.random.default_rng(7)
     train = sim.click_train(
         rng, 96_000, duration_s=(2, 2), interval_s=(0.07, 0.07), peak_hz=(45e3, 45e3)

@@ -93,3 +93,12 @@ def test_a_changed_byte_is_refused_or_changes_nothing(tiny, place, flip):
         assert model_digest(load_model(damaged)) == model_digest(load_model(tiny))
     except StenellaError as error:
         assert "\n" not in str(error)
+
+
+def test_only_a_multi_label_model_needs_format_2(tiny, model_file):
+    def version(path):
+        with zipfile.ZipFile(path) as archive:
+            return json.loads(archive.read("model.json"))["format_version"]
+
+    assert load_model(model_file).multi_label
+    assert (version(tiny), version(model_file)) == (1, 2)

@@ -15,7 +15,7 @@ from stenella.studies import runs as study_runs
 from stenella.studies.differences import axis_differences, compare
 from stenella.studies.study import Cell, cells_of, load_study, study_names
 from stenella.studies.tables import cell_figures
-from stenella.training.examples import plan as lessons
+from stenella.training.examples import plan as examples
 
 # Both labels call above 2 kHz, so only the faster rate can hear them.
 STUDY = """
@@ -91,15 +91,15 @@ def test_the_outputs_keep_labels_as_text(result, folder):
 
 
 def test_a_study_resumes_and_does_only_the_new_runs(result, folder, monkeypatch, caplog):
-    done, carry_out = [], study_runs.Trials.carry_out
+    done, train_and_test = [], study_runs.StudyRunner.train_and_test
 
-    def fails_once(self, run, bench):
+    def fails_once(self, run, cache):
         done.append(run.key)
         if len(done) == 2:
             raise KeyboardInterrupt
-        return carry_out(self, run, bench)
+        return train_and_test(self, run, cache)
 
-    monkeypatch.setattr(study_runs.Trials, "carry_out", fails_once)
+    monkeypatch.setattr(study_runs.StudyRunner, "train_and_test", fails_once)
     one = {"overrides": {"set": {"windows.sample_rate": 2000}}, "workers": 1}
     with pytest.raises(KeyboardInterrupt):
         run(folder, "resumed", **one)
@@ -116,7 +116,9 @@ def test_other_labels_or_settings_reuse_no_run(folder):
     keys = [
         run.key
         for table in (annotations, annotations.assign(label=annotations["label"].str.upper()))
-        for run in study_runs.Trials(table, plan.protocol, None, None, None).runs(cells_of(plan), 2)
+        for run in study_runs.StudyRunner(table, plan.protocol, None, None, None).runs(
+            cells_of(plan), 2
+        )
     ]
     assert len(set(keys)) == 2 * 2 * 2 * 3
 
@@ -175,7 +177,7 @@ def test_detection_is_scored_where_background_is_tested():
 
 
 def test_the_papers_svm_scores_as_in_the_paper(real_data, tmp_path, monkeypatch):
-    monkeypatch.setattr(lessons, "_SIMULATED_WINDOWS", 40)  # they teach only presence
+    monkeypatch.setattr(examples, "_SIMULATED_WINDOWS", 40)  # they train only presence
     one = {"recipe": "mfcc-svm", "protocol": {"shuffles": 1}}
     clips = real_data / "watkins" / "benchmark.csv"
     result = stenella.study("makropoulos-svm", clips, tmp_path / "out", overrides=one, workers=1)

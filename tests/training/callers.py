@@ -61,13 +61,14 @@ def at_sea(rng, levels_db, duration_s, *, rate=RATE):
     return (0.5 * samples / np.abs(samples).max()).astype(np.float32)
 
 
-def write_training(folder, names, *, clips=False, rates=None):
+def write_training(folder, names, *, clips=False, rates=None, quiet_s=20):
     """Four days of each species alone, as a table of boxes or as label folders of clips."""
     rng, rows = np.random.default_rng(1), []
     for name in names:
         rate = (rates or {}).get(name, RATE)
         for day in range(4):
             track, spans = chorus(rng, name, 50, every_s=6, rate=rate)
+            track = np.pad(track, (0, quiet_s * rate))
             level_db = rng.uniform(-3, 12) + 10 * np.log10(RATE / rate)
             samples = 10 ** (level_db / 20) * track + rng.standard_normal(len(track))
             samples *= 0.5 / np.abs(samples).max()

@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import soundfile
+from callers import write_training
 
 from stenella import simulation
 from stenella.labels import load_dataset
@@ -38,6 +39,13 @@ def test_the_rate_and_window_suit_the_calls(band, rates, expected):
 def test_a_rate_that_the_user_chose_is_kept():
     recipe = changed(load_recipe(), {"windows.sample_rate": 24_000})
     assert windows_for((15, 30), [48_000], recipe) == (24_000, 2)
+
+
+def test_a_low_band_is_measured_in_short_clips(tmp_path):
+    (label,) = labels_with_bands(
+        annotations_of(load_dataset(write_training(tmp_path, ["fin"], clips=True)), [])
+    )
+    assert 10 < label.low_hz < 20 < label.high_hz < 50
 
 
 @pytest.mark.parametrize("centre_hz", [25, 400, 9_000, 70_000])

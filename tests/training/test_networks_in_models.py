@@ -11,7 +11,7 @@ import stenella
 from stenella import StenellaError
 from stenella.audio import Sound
 from stenella.recipe import changed, load_recipe
-from stenella.training.examples import plan as lessons
+from stenella.training.examples import plan as examples
 
 pytest.importorskip("torch")
 pytest.importorskip("timm")
@@ -45,7 +45,7 @@ def data(tmp_path_factory):
 
 @pytest.fixture(autouse=True)
 def little_sea_noise(monkeypatch):
-    monkeypatch.setattr(lessons, "_SIMULATED_WINDOWS", 40)
+    monkeypatch.setattr(examples, "_SIMULATED_WINDOWS", 40)
 
 
 def recipe(preset, *changes):
@@ -90,7 +90,7 @@ def test_cetusids_two_networks_scan_together_without_pytorch(data, tmp_path):
     model = stenella.train(
         data, tmp_path / "m.stenella", recipe=recipe("cetusid", small), workers=1
     )
-    assert (model.gate.front_end.picture.width, model.card.threshold) == (128, 0.7)
+    assert (model.first_stage.front_end.picture.width, model.card.threshold) == (128, 0.7)
     assert model.main.presence is None
     long = np.concatenate([call("background", 50), call("high", 51), call("background", 52)])
     soundfile.write(tmp_path / "long.wav", long, RATE)

@@ -8,7 +8,7 @@ import stenella
 from stenella import StenellaError
 from stenella.model.network import run_network
 from stenella.recipe import changed
-from stenella.training.examples import plan as lessons
+from stenella.training.examples import plan as examples
 
 onnx = pytest.importorskip("onnx")
 
@@ -58,7 +58,7 @@ def call(label, seed):
 
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
-    monkeypatch.setattr(lessons, "_SIMULATED_WINDOWS", 40)
+    monkeypatch.setattr(examples, "_SIMULATED_WINDOWS", 40)
     for number, label in enumerate(3 * list(PITCHES_HZ)):
         (tmp_path / "data" / label).mkdir(exist_ok=True, parents=True)
         soundfile.write(tmp_path / "data" / label / f"{number}.wav", call(label, number), 2 * RATE)

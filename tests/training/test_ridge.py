@@ -42,7 +42,10 @@ def test_calibration_recovers_the_curves_that_made_the_data():
     assert calibration.fit_slope(outputs, np.arange(8_000), classes) == pytest.approx(5, rel=0.08)
 
 
-def test_a_label_that_is_often_wrong_needs_more_confidence():
-    answer, right = np.repeat([0, 1], 100), np.r_[np.ones(100, bool), np.tile([True, False], 50)]
-    reliable, erratic = calibration.label_thresholds(np.full(200, 0.55), answer, right, count=2)
-    assert reliable < 0.53 < erratic
+def test_a_column_that_hardly_varies_in_training_cannot_take_over_later():
+    rng = np.random.default_rng(0)
+    classes = np.repeat([0, 1], 100)
+    points = np.float32(rng.standard_normal((200, 3)) * [1, 1, 1e-7] + np.outer(classes, [6, 0, 0]))
+    weights = np.full(200, 1 / 200, np.float32)
+    head = fit_ridge(points, classes, weights, np.arange(200), count=2, penalty=1e-3)
+    assert np.mean(head(points + np.float32([0, 0, 0.01])).argmax(axis=1) == classes) > 0.95

@@ -14,7 +14,7 @@ from stenella.evaluation.protocol import Protocol, partitions
 from stenella.features import FrontEnd, Picture, Windows
 from stenella.recipe import changed, load_recipe
 from stenella.training.examples.mixing import balancing_copies
-from stenella.training.examples.plan import plan_lessons
+from stenella.training.examples.plan import plan_examples
 from stenella.training.examples.views import Excerpt, View, view_features
 from stenella.training.heads.svm import fit_svm, search_grid
 
@@ -26,18 +26,18 @@ def blobs(count):
     return points.astype(np.float32), classes
 
 
-@pytest.mark.parametrize("taught", [[0, 1], [0, 1, 2, 3], [1, 3, 4]])
-def test_the_stored_svm_has_scikit_learns_margins(taught):
-    points, classes = blobs(len(taught))
-    head = fit_svm(points, np.take(taught, classes), count=max(taught) + 1, c=10, gamma=1)
+@pytest.mark.parametrize("learned", [[0, 1], [0, 1, 2, 3], [1, 3, 4]])
+def test_the_stored_svm_has_scikit_learns_margins(learned):
+    points, classes = blobs(len(learned))
+    head = fit_svm(points, np.take(learned, classes), count=max(learned) + 1, c=10, gamma=1)
     oracle = SVC(C=10, decision_function_shape="ovo").fit(scale(points.astype(float)), classes)
     duels = oracle.decision_function(scale(points.astype(float))).reshape(len(points), -1)
-    margins = np.full((len(points), len(taught), len(taught)), np.inf)
-    first, second = np.triu_indices(len(taught), 1)
-    margins[:, first, second] = duels * (-1 if len(taught) == 2 else 1)
+    margins = np.full((len(points), len(learned), len(learned)), np.inf)
+    first, second = np.triu_indices(len(learned), 1)
+    margins[:, first, second] = duels * (-1 if len(learned) == 2 else 1)
     margins[:, second, first] = -margins[:, first, second]
-    np.testing.assert_allclose(head(points)[:, taught], margins.min(axis=2), atol=5e-3)
-    assert set(head(points).argmax(axis=1)) == set(taught)
+    np.testing.assert_allclose(head(points)[:, learned], margins.min(axis=2), atol=5e-3)
+    assert set(head(points).argmax(axis=1)) == set(learned)
 
 
 def test_the_search_finds_what_scikit_learns_does():
@@ -67,18 +67,18 @@ def recording(path, seed, seconds=4):
 
 
 def test_mixing_is_nine_tenths_call_and_a_tenth_background(tmp_path):
-    (call, heard), (sea, noise) = (recording(tmp_path / f"{n}.wav", n) for n in (0, 1))
+    (call, samples), (sea, noise) = (recording(tmp_path / f"{n}.wav", n) for n in (0, 1))
     view = View(Excerpt(call, 1, 0, 2), noise=Excerpt(sea, 1, 2, 4), noise_share=0.1)
-    expected = 0.9 * heard[:16_000] + 0.1 * noise[16_000:]
+    expected = 0.9 * samples[:16_000] + 0.1 * noise[16_000:]
     np.testing.assert_allclose(view_features(view, RAW), expected, atol=1e-6)
 
 
 def test_gaussian_noise_has_its_deviation_and_overlapping_windows_share_it(tmp_path):
-    call, heard = recording(tmp_path / "a.wav", 0)
+    call, samples = recording(tmp_path / "a.wav", 0)
     first, second = (
         view_features(View(Excerpt(call, 1, s, s + 2), sigma=0.05), RAW) for s in (0, 1)
     )
-    assert (first - heard[:16_000]).std() == pytest.approx(0.05, rel=0.02)
+    assert (first - samples[:16_000]).std() == pytest.approx(0.05, rel=0.02)
     np.testing.assert_array_equal(first[8_000:], second[:8_000])
 
 
@@ -96,7 +96,7 @@ def test_each_fold_mixes_in_only_its_own_share_of_the_soundscape(tmp_path, sound
     annotations, _ = ready_to_divide(inputs.annotations, protocol)
     unused = []
     for part in partitions(annotations, recipe, protocol, background=inputs.background):
-        views = plan_lessons(part.training_set.windows, recipe)["view"]
+        views = plan_examples(part.training_set.windows, recipe)["view"]
         mixed = [view.noise for view in views if view.noise_share]
         (third,) = {0, 1, 2} - {
             time_s // 6 for e in mixed for time_s in (e.start_s, e.end_s - 0.01)

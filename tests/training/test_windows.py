@@ -6,7 +6,7 @@ from stenella.audio import open_recording
 from stenella.features import FrontEnd, Picture, Windows
 from stenella.recipe import changed, load_recipe
 from stenella.simulation import band_limit
-from stenella.training.examples.plan import balanced_weights, plan_lessons
+from stenella.training.examples.plan import balanced_weights, plan_examples
 from stenella.training.examples.views import Excerpt, View, view_features
 from stenella.training.examples.windows import windows_of
 
@@ -47,12 +47,17 @@ def test_background_that_overlaps_a_call_is_not_background():
     assert spans(table) == [[0, 2], [1, 3], [2.75, 4.75]]
 
 
-def test_windows_with_two_species_teach_presence_only():
+def test_windows_with_two_species_know_both_and_stay_out_of_the_softmax():
     table = annotations(("orca", 10.0, 10.5), ("beluga", 11.0, 11.2), ("orca", 30.0, 30.5))
-    lessons = plan_lessons(windows_of(table, FrontEnd()), load_recipe())
-    calls = lessons[lessons["label"] != "background"]
+    examples = plan_examples(windows_of(table, FrontEnd()), load_recipe())
+    calls = examples[examples["label"] != "background"]
     assert set(calls["annotation"]) == {0, 1, 2}
-    assert set(calls.loc[calls["names"], "annotation"]) == {2}
+    assert set(calls.loc[calls["trains_label"], "annotation"]) == {2}
+    assert calls.groupby("annotation")["other_labels"].first().tolist() == [
+        ("beluga",),
+        ("orca",),
+        (),
+    ]
 
 
 def test_species_on_different_channels_do_not_share_a_window():
@@ -61,26 +66,28 @@ def test_species_on_different_channels_do_not_share_a_window():
 
 
 def test_noise_copies_move_a_call_about_but_keep_it_whole():
-    lessons = plan_lessons(windows_of(annotations(("orca", 10.0, 10.5)), FrontEnd()), load_recipe())
-    excerpts = [view.excerpt for view in lessons.loc[~lessons["simulated"], "view"]]
+    examples = plan_examples(
+        windows_of(annotations(("orca", 10.0, 10.5)), FrontEnd()), load_recipe()
+    )
+    excerpts = [view.excerpt for view in examples.loc[~examples["simulated"], "view"]]
     assert len({excerpt.start_s for excerpt in excerpts}) == len(excerpts)
     assert all(excerpt.start_s <= 10 and excerpt.end_s >= 10.5 for excerpt in excerpts)
 
 
 def test_the_budget_thins_long_annotations_but_drops_none():
     table = annotations(("orca", 0.0, 40.0), ("orca", 45.0, 46.0), ("orca", 50.0, 51.0))
-    lessons = plan_lessons(
+    examples = plan_examples(
         windows_of(table, FrontEnd()), changed(load_recipe(), {"examples.budget": 5})
     )
-    plain = lessons[(lessons["copy"] == 0) & ~lessons["simulated"]]
+    plain = examples[(examples["copy"] == 0) & ~examples["simulated"]]
     assert plain["annotation"].value_counts().to_dict() == {0: 3, 1: 1, 2: 1}
 
 
 def test_weights_balance_labels_and_damp_large_groups():
-    lessons = pd.DataFrame(
+    examples = pd.DataFrame(
         {"annotation": [0, 0, 1, 2, 3, 4, 5], "group": list("xxyyyyz"), "label": list("aaaaaab")}
     )
-    weights = balanced_weights(lessons.assign(copy=0), lessons["label"])
+    weights = balanced_weights(examples.assign(copy=0), examples["label"])
     assert (weights * 12).round(5).tolist() == [1, 1, 1, 1, 1, 1, 6]
 
 

@@ -12,7 +12,7 @@ from stenella.api.scan import scan
 from stenella.api.train import train
 from stenella.evaluation.result import Evaluation
 from stenella.model import Model
-from stenella.progress import log
+from stenella.progress import Progress, log, reporting_to
 from stenella.scanning import ScanResult
 from stenella.simulation import write_deployment, write_labelled
 from stenella.writing import write_csv, write_json
@@ -24,7 +24,21 @@ _NOTICE = "All audio here is simulated. Its species are made up, and far easier 
 
 @dataclass(frozen=True, eq=False)
 class Demo:
-    """`truth` has the encounters that were put into the deployment."""
+    """What `demo` made.
+
+    Attributes
+    ----------
+    notice : str
+        A reminder that the audio is simulated.
+    model : Model
+        Trained on the labelled recordings.
+    evaluation : Evaluation
+        A three-fold cross-validation on them.
+    scan : ScanResult
+        The model's scan of the deployment.
+    truth : pandas.DataFrame
+        The encounters that were put into the deployment: `label, start_time, end_time`.
+    """
 
     notice: str
     model: Model
@@ -33,8 +47,20 @@ class Demo:
     truth: pd.DataFrame
 
 
-def demo(folder: PathLike = "stenella-demo") -> Demo:
-    """Simulate labelled recordings and a deployment in `folder`, then train, evaluate and scan."""
+def demo(folder: PathLike = "stenella-demo", *, progress: Progress | None = None) -> Demo:
+    """Simulate labelled recordings and a deployment, then train, evaluate and scan.
+
+    Parameters
+    ----------
+    folder : path
+        Where to write the audio and the results.
+    progress : callable, optional
+        Called as `progress(step, done, total)` while the work goes on.
+
+    Returns
+    -------
+    Demo
+    """
     folder = Path(folder)
     check_output_folder(folder, record=_RECORD, names=_PARTS, kind="demo")
     labelled, deployment, truth_file, model_file, evaluated, scanned = map(folder.joinpath, _PARTS)
@@ -44,11 +70,11 @@ def demo(folder: PathLike = "stenella-demo") -> Demo:
     labels = write_labelled(labelled)
     truth = write_deployment(deployment)
     write_csv(truth, truth_file)
-    log.info("stenella train %s -o %s", labels, model_file)
-    model = train(labels, model_file)
-    log.info("stenella evaluate %s -o %s --folds 3", labels, evaluated)
-    evaluation = evaluate(labels, evaluated, folds=3)
-    log.info("stenella scan %s -o %s --model %s", deployment, scanned, model_file)
-    return Demo(
-        _NOTICE, model, evaluation, scan(deployment, scanned, model=model, overwrite=True), truth
-    )
+    with reporting_to(progress):
+        log.info("stenella train %s -o %s", labels, model_file)
+        model = train(labels, model_file)
+        log.info("stenella evaluate %s -o %s --folds 3", labels, evaluated)
+        evaluation = evaluate(labels, evaluated, folds=3)
+        log.info("stenella scan %s -o %s --model %s", deployment, scanned, model_file)
+        result = scan(deployment, scanned, model=model, overwrite=True)
+    return Demo(_NOTICE, model, evaluation, result, truth)

@@ -43,9 +43,9 @@ def load_inputs(
 ) -> Inputs:
     """Read everything, and log what was left out."""
     if snr_db is not None and noise is None:
-        raise StenellaError("--snr needs --noise, a folder of recordings to add")
+        raise StenellaError("`snr_db` needs `noise`, a folder of recordings to add")
     if snr_db is not None and not -100 <= snr_db <= 100:
-        raise StenellaError("--snr must be from -100 to 100 dB")
+        raise StenellaError("`snr_db` must be from -100 to 100 dB")
     options = labels or LabelOptions()
     dataset = load_dataset(as_paths(data), replace(options, group=group or options.group))
     failures = list(dataset.failures)
@@ -72,4 +72,4 @@ def settings_from(record: type[_Settings], **values: Any) -> _Settings:
         return record(**{name: value for name, value in values.items() if value is not None})
     except ValidationError as error:
         first = error.errors()[0]
-        raise StenellaError(f"{first['loc'][0]}: {first['msg']}") from None
+        raise StenellaError(f"`{first['loc'][0]}`: {first['msg']}") from None

@@ -19,13 +19,13 @@ from stenella.labels import LabelOptions
 from stenella.labels.readers.manifest import FILE_COLUMNS
 from stenella.parallel.cluster import Cluster
 from stenella.paths import as_paths
-from stenella.progress import log
+from stenella.progress import Progress, log, reporting_to, track
 from stenella.recipe import recipe_toml
 from stenella.report.page import duration
 from stenella.report.study import write_study_report
 from stenella.studies.estimate import estimate_s
 from stenella.studies.result import StudyResult, summarise
-from stenella.studies.runs import Run, Trials, load_runs, save_run
+from stenella.studies.runs import Run, StudyRunner, load_runs, save_run
 from stenella.studies.study import Study, cells_of, load_study
 from stenella.text import counted, format_list
 from stenella.training.data import with_background
@@ -52,11 +52,43 @@ def study(
     labels: LabelOptions | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
+    progress: Progress | None = None,
 ) -> StudyResult:
-    """Run a study preset or file on `data`, or on `only` some of its labels.
+    """Compare a grid of recipes on the same folds.
 
-    `overrides` has the keys of a study file, as in `{"set": {"training.epochs": 5}}`. Runs that
-    `output` already holds are not repeated. With `scheduler`, they go to that Dask cluster.
+    Parameters
+    ----------
+    study : str or path
+        A study preset's name, or a TOML file.
+    data : path or sequence of paths
+        Labelled recordings: a folder for each label, a table of files and labels, recordings with
+        Raven, Audacity or CetusID tables, or a reviewed scan's folder.
+    output : path
+        The folder for the results. Runs that it already holds are not repeated.
+    overrides : mapping, optional
+        Changes to the study, with the keys of a study file: `{"set": {"training.epochs": 5}}`.
+    only : sequence of str
+        Use only these labels, and background. The default is all.
+    group : str, optional
+        The column whose values are never split between training and testing, or "file".
+    background : path, optional
+        A folder of recordings with no animal of interest, to train on.
+    noise : path, optional
+        A folder of recordings to add to the test windows.
+    snr_db : float, optional
+        The signal-to-noise ratio at which `noise` is added, in dB. The default is 10.
+    labels : LabelOptions, optional
+        How to read the labels from the tables and folders.
+    workers : int, optional
+        How many cores to use. The default is all.
+    scheduler : str, optional
+        The address of a Dask scheduler to send the runs to.
+    progress : callable, optional
+        Called as `progress(step, done, total)` while the work goes on.
+
+    Returns
+    -------
+    StudyResult
     """
     plan, folder = load_study(study, overrides), Path(output)
     cells = cells_of(plan)
@@ -66,17 +98,17 @@ def study(
     )
     annotations, _ = ready_to_divide(_chosen(inputs.annotations, only), plan.protocol)
     categories = _categories(plan, as_paths(data), annotations)
-    heard = set(with_background(annotations, inputs.background)["fingerprint"])
-    added = inputs.noise and inputs.noise.apart_from(heard)
-    trials = Trials(annotations, plan.protocol, inputs.background, added, folder.resolve())
-    runs = trials.runs(cells, plan.seeds)
+    in_training = set(with_background(annotations, inputs.background)["audio_hash"])
+    added = inputs.noise and inputs.noise.apart_from(in_training)
+    runner = StudyRunner(annotations, plan.protocol, inputs.background, added, folder.resolve())
+    runs = runner.runs(cells, plan.seeds)
     waiting = list({run.key: run for run in runs if not run.path(folder).is_file()}.values())
 
-    with EmbeddingCache(workers=workers, output=folder) as bench:
+    with reporting_to(progress), EmbeddingCache(workers=workers, output=folder) as cache:
         if waiting:
             log.info("%s in %s", counted(len(runs), "run"), counted(len(cells), "cell"))
-            finished = _on_cluster(trials, waiting, scheduler) if scheduler else None
-            for number, (run, table) in enumerate(finished or _here(trials, waiting, bench), 1):
+            finished = _on_cluster(runner, waiting, scheduler) if scheduler else None
+            for number, (run, table) in enumerate(finished or _locally(runner, waiting, cache), 1):
                 save_run(table, run.path(folder))
                 log.info("Run %d of %d: %s", number, len(waiting), cells[run.cell].name)
 
@@ -95,20 +127,21 @@ def study(
     return result
 
 
-def _here(
-    trials: Trials, runs: list[Run], bench: EmbeddingCache
+def _locally(
+    runner: StudyRunner, runs: list[Run], cache: EmbeddingCache
 ) -> Iterator[tuple[Run, pd.DataFrame]]:
-    _tell_time(len(runs), estimate_s(trials, runs, workers=bench.workers))
-    return ((run, trials.carry_out(run, bench)) for run in runs)
+    _log_estimate(len(runs), estimate_s(runner, runs, workers=cache.workers))
+    return ((run, runner.train_and_test(run, cache)) for run in runs)
 
 
 def _on_cluster(
-    trials: Trials, runs: list[Run], scheduler: str
+    runner: StudyRunner, runs: list[Run], scheduler: str
 ) -> Iterator[tuple[Run, pd.DataFrame]]:
     with closing(Cluster(scheduler)) as cluster:
-        _tell_time(len(runs), estimate_s(trials, runs, workers=1) / min(cluster.size, len(runs)))
+        _log_estimate(len(runs), estimate_s(runner, runs, workers=1) / min(cluster.size, len(runs)))
         lost = 0
-        for (run,), tables in cluster.run(trials, ([run] for run in runs)):
+        finished = cluster.run(runner, ([run] for run in runs))
+        for (run,), tables in track(finished, "Running", total=len(runs)):
             if tables is None:
                 lost += 1
             else:
@@ -120,7 +153,7 @@ def _on_cluster(
         )
 
 
-def _tell_time(runs: int, seconds: float) -> None:
+def _log_estimate(runs: int, seconds: float) -> None:
     log.info(
         "%s to do, in roughly %s. Stop at any time; the same command resumes.",
         counted(runs, "run"),
@@ -132,7 +165,7 @@ def _chosen(annotations: pd.DataFrame, only: Sequence[str]) -> pd.DataFrame:
     known = sorted(set(annotations["label"]))
     if missing := [label for label in only if label not in known]:
         raise StenellaError(
-            f"--only: no label is {missing[0]!r}. The data has {format_list(known)}"
+            f"`only`: no label is {missing[0]!r}. The data has {format_list(known)}"
         )
     return annotations[annotations["label"].isin([*only, BACKGROUND])] if only else annotations
 

@@ -10,7 +10,7 @@ from stenella.audio.recording import Recording
 _FRAMES = 1 << 16
 
 
-def fingerprint(recording: Recording) -> str:
+def audio_hash(recording: Recording) -> str:
     """A short hash that survives renaming, a lossless change of format and a change of gain.
 
     It does not survive cutting, resampling or lossy coding.

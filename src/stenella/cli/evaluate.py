@@ -43,8 +43,9 @@ def command(
     noise: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Recordings of noise to add to test windows.")
     ] = None,
-    snr: Annotated[
-        float | None, typer.Option(metavar="DB", help="Signal-to-noise ratio.  [default: 10]")
+    snr_db: Annotated[
+        float | None,
+        typer.Option("--snr", metavar="DB", help="Signal-to-noise ratio.  [default: 10]"),
     ] = None,
     background: options.Background = None,
     group: labels.Group = None,
@@ -56,7 +57,7 @@ def command(
     time_format: options.TimeFormat = None,
     workers: options.Workers = None,
 ) -> None:
-    """Score a recipe or a model on recordings it has not heard."""
+    """Score a recipe or a model on recordings that it was not trained on."""
     from stenella.api.evaluate import evaluate
     from stenella.report.text import describe_evaluation
 
@@ -71,7 +72,7 @@ def command(
         test_share=test_share,
         seed=seed,
         noise=noise,
-        snr_db=snr,
+        snr_db=snr_db,
         background=background,
         labels=labels.label_options(
             label_column,

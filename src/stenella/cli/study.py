@@ -37,7 +37,9 @@ def command(
         str | None, _option("COLUMN", "Also give F1 for each category in this column.")
     ] = None,
     noise: Annotated[Path | None, _option("DIR", "Recordings to add to test windows.")] = None,
-    snr: Annotated[float | None, _option("DB", "Signal-to-noise ratio.  [default: 10]")] = None,
+    snr_db: Annotated[
+        float | None, _option("DB", "Signal-to-noise ratio.  [default: 10]", "--snr")
+    ] = None,
     background: options.Background = None,
     group: labels.Group = None,
     label_column: labels.LabelColumn = None,
@@ -65,7 +67,7 @@ def command(
         only=only or (),
         background=background,
         noise=noise,
-        snr_db=snr,
+        snr_db=snr_db,
         labels=labels.label_options(
             label_column,
             call_type_column,

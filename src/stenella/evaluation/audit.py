@@ -1,10 +1,13 @@
 """The audit: what might make a score look better than the model is, in plain words."""
 
+from functools import partial
 from typing import Any
+
+from stenella.text import format_list
 
 _FACTS = {"sample_rate": "sample rate", "duration": "duration", "file_name_prefix": "file name"}
 _NOTABLE = 0.1  # of macro-F1
-_LISTED = 5
+_listed = partial(format_list, limit=5)
 
 
 def findings(metrics: dict[str, Any]) -> list[str]:
@@ -24,7 +27,7 @@ def findings(metrics: dict[str, Any]) -> list[str]:
     if known := audit.get("groups_in_training"):
         sentences.append(
             f"The model learned from groups with the same names as {len(known)} of these: "
-            f"{_some(known)}. If they are the same tapes or days, the score is too high."
+            f"{_listed(known)}. If they are the same tapes or days, the score is too high."
         )
     if random := audit.get("random_windows"):
         gap = random["macro_f1"] - metrics["window"]["macro_f1"]
@@ -45,11 +48,13 @@ def findings(metrics: dict[str, Any]) -> list[str]:
     if seen := audit.get("seen_in_training"):
         sentences.append(
             f"{len(seen)} recording(s) were in the model's training data and are left out of the "
-            f"score: {_some(seen)}."
+            f"score: {_listed(seen)}."
         )
     if untestable := metrics["untestable"]:
         reason = "they have one group each" if audit.get("grouping") else "the model lacks them"
-        sentences.append(f"Not tested, and not in the averages, as {reason}: {_some(untestable)}.")
+        sentences.append(
+            f"Not tested, and not in the averages, as {reason}: {_listed(untestable)}."
+        )
     return sentences
 
 
@@ -59,13 +64,8 @@ def _no_audio(scores: dict[str, dict[str, float]]) -> str:
     best = max(("sample_rate", "duration"), key=f1.__getitem__)
     warning = ""
     if f1[best] - f1["guessing"] > _NOTABLE:
-        warning = f" Labels differ in {_FACTS[best]}, which a model can hear and may lean on."
+        warning = f" Labels differ in {_FACTS[best]}, which a model can detect and may rely on."
     return (
         f"With no audio at all, macro-F1 is: {listed}; guessing gives {f1['guessing']:.2f}."
         + warning
     )
-
-
-def _some(names: list[str]) -> str:
-    more = f" and {len(names) - _LISTED} more" if len(names) > _LISTED else ""
-    return ", ".join(names[:_LISTED]) + more

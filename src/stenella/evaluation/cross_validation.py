@@ -6,12 +6,12 @@ import pandas as pd
 
 from stenella.errors import StenellaError
 from stenella.evaluation import metrics
+from stenella.evaluation.baselines import no_audio_scores
 from stenella.evaluation.learning_curve import few_label_answers
 from stenella.evaluation.noise import AddedNoise
 from stenella.evaluation.predictions import Predictions, held_out_views, predict
 from stenella.evaluation.protocol import Protocol, partitions, with_soundscape_split
 from stenella.evaluation.result import Evaluation, mean_embeddings, measure
-from stenella.evaluation.shortcuts import shortcut_scores
 from stenella.model import Model
 from stenella.progress import log
 from stenella.recipe import Recipe
@@ -26,7 +26,7 @@ def cross_validate(
     annotations: pd.DataFrame,
     recipe: Recipe,
     protocol: Protocol,
-    bench: EmbeddingCache,
+    cache: EmbeddingCache,
     *,
     background: pd.DataFrame | None = None,
     noise: AddedNoise | None = None,
@@ -36,17 +36,17 @@ def cross_validate(
     annotations, duplicates = ready_to_divide(covered(annotations, recipe.examples.cover), protocol)
     untestable = protocol.untestable(annotations)
     if noise:
-        noise = noise.apart_from(set(with_background(annotations, background)["fingerprint"]))
+        noise = noise.apart_from(set(with_background(annotations, background)["audio_hash"]))
 
     parts, embeddings = [], []
     curve: list[pd.DataFrame] = []
     models: list[Model] = []
     for partition in partitions(annotations, recipe, protocol, background=background):
         log.info("Shuffle %d of %d, fold %d", partition.shuffle, protocol.shuffles, partition.fold)
-        model = fit(partition.training_set, bench)
+        model = fit(partition.training_set, cache)
         test, shuffle, fold = partition.test, partition.shuffle, partition.fold
         views = tested_views(test, model, recipe, noise, protocol.seed)
-        parts.append(predict(model, test, views, bench, shuffle=shuffle, fold=fold))
+        parts.append(predict(model, test, views, cache, shuffle=shuffle, fold=fold))
         models = models or [model]
         # Embeddings can share a map only if the same front end and network made them.
         alike = (model.front_end, model.main.network) == (
@@ -54,10 +54,10 @@ def cross_validate(
             models[0].main.network,
         )
         if alike and shuffle == 1:
-            embeddings.append(mean_embeddings(bench.embed(model.main, views), test))
-        # A network that has learned from all the clips cannot show what a few would give.
+            embeddings.append(mean_embeddings(cache.embed(model.main, views), test))
+        # The curve refits only the head, so it says nothing if the network was trained too.
         if thorough and protocol.split != "random" and not recipe.network.learns:
-            curve.extend(few_label_answers(partition, model, views, bench))
+            curve.extend(few_label_answers(partition, model, views, cache))
     if not parts:
         raise StenellaError("too few windows to divide into a training and a test set")
 
@@ -67,7 +67,7 @@ def cross_validate(
     figures["audit"] = {
         "leaky": protocol.split == "random",
         "groups": annotations["group"].nunique(),
-        "no_audio": shortcut_scores(annotations, protocol),
+        "no_audio": no_audio_scores(annotations, protocol),
         "duplicates": duplicates,
     }
     if thorough and protocol.split != "random":
@@ -75,9 +75,9 @@ def cross_validate(
         leaky = Protocol(split="random", seed=protocol.seed)
         tests = partitions(annotations, recipe, leaky, background=background)
         for partition in tests:
-            model = fit(partition.training_set, bench)
+            model = fit(partition.training_set, cache)
             views = tested_views(partition.test, model, recipe, noise, protocol.seed)
-            windows = predict(model, partition.test, views, bench).windows
+            windows = predict(model, partition.test, views, cache).windows
             figures["audit"]["random_windows"] = _headline(windows, untestable)
     figures["protocol"] = protocol.model_dump()
     return Evaluation(
@@ -99,7 +99,7 @@ def ready_to_divide(
     if set(annotations["label"]) <= {*protocol.untestable(annotations), BACKGROUND}:
         raise StenellaError(
             "no animal label has two groups, so none can be tested on another recording. Add "
-            "recordings, name another column with --group, or use the leaky --split random"
+            "recordings, name another column with `group`, or set `split` to random, which leaks"
         )
     return annotations, duplicates
 
@@ -107,7 +107,7 @@ def ready_to_divide(
 def tested_views(
     windows: pd.DataFrame, model: Model, recipe: Recipe, noise: AddedNoise | None, seed: int
 ) -> list[View]:
-    """The windows as they are tested: as degraded as the recipe's training data, and no more."""
+    """The test windows, with any added `noise` and the recipe's own Gaussian noise."""
     return degraded(held_out_views(windows, model, noise, seed), recipe.augment.gaussian_sigma)
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 from stenella.evaluation.protocol import Partition
 from stenella.model import Model
 from stenella.training.embedding_cache import EmbeddingCache
-from stenella.training.examples.plan import balanced_weights, plan_lessons
+from stenella.training.examples.plan import balanced_weights, plan_examples
 from stenella.training.examples.views import View
 from stenella.training.heads.ridge import fit_ridge
 from stenella.vocabulary import BACKGROUND
@@ -17,26 +17,26 @@ SIZES = (1, 2, 5, 10)
 
 
 def few_label_answers(
-    partition: Partition, model: Model, views: Sequence[View], bench: EmbeddingCache
+    partition: Partition, model: Model, views: Sequence[View], cache: EmbeddingCache
 ) -> Iterator[pd.DataFrame]:
     """For each of SIZES, the answers to the test clips after learning that many of each label.
 
     The clips are drawn from the partition's training side. Only the head is fitted again.
     """
     recipe = partition.training_set.recipe
-    lessons = plan_lessons(partition.training_set.windows, recipe)
-    background = (lessons["label"] == BACKGROUND) & ~lessons["simulated"]
-    lessons = lessons[lessons["names"] | background]
-    clips = lessons.drop_duplicates("annotation").sample(frac=1, random_state=partition.shuffle)
+    examples = plan_examples(partition.training_set.windows, recipe)
+    background = (examples["label"] == BACKGROUND) & ~examples["simulated"]
+    examples = examples[examples["trains_label"] | background]
+    clips = examples.drop_duplicates("annotation").sample(frac=1, random_state=partition.shuffle)
     turn = clips.groupby("label").cumcount()
-    tested = bench.embed(model.main, views)
+    tested = cache.embed(model.main, views)
     test = partition.test.rename(columns={"label": "truth"})
     about = test.groupby("annotation")[["truth", "group"]].first()
     for size in SIZES:
-        part = lessons[lessons["annotation"].isin(clips.loc[turn < size, "annotation"])]
+        part = examples[examples["annotation"].isin(clips.loc[turn < size, "annotation"])]
         classes, names = pd.factorize(part["label"])
         head = fit_ridge(
-            bench.embed(model.main, part["view"].tolist()),
+            cache.embed(model.main, part["view"].tolist()),
             classes,
             balanced_weights(part, part["label"]),
             part["window"].to_numpy(),

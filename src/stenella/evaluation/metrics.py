@@ -94,10 +94,10 @@ def calibration(table: pd.DataFrame) -> dict[str, Any]:
 
 
 def answers(table: pd.DataFrame, untestable: list[str]) -> dict[str, float | None]:
-    """What the model's own answers, in `label`, come to. A share of nothing is None."""
+    """Rates of the model's own answers, in `label`. A rate with no rows to count is None."""
     empty = table["truth"] == BACKGROUND
-    foreign = table["truth"].isin(untestable) & ~empty
-    animal = ~empty & ~foreign
+    untrained = table["truth"].isin(untestable) & ~empty
+    animal = ~empty & ~untrained
     detected = table["label"] != BACKGROUND
     named = detected & (table["label"] != UNKNOWN)
     return {
@@ -106,7 +106,7 @@ def answers(table: pd.DataFrame, untestable: list[str]) -> dict[str, float | Non
         "named_right": _share((table["label"] == table["truth"])[animal & named]),
         "background_detected": _share(detected[empty]),
         "background_named": _share(named[empty]),
-        "untaught_called_unknown": _share((table["label"] == UNKNOWN)[foreign]),
+        "untaught_called_unknown": _share((table["label"] == UNKNOWN)[untrained]),
     }
 
 

@@ -20,9 +20,9 @@ class AddedNoise:
     clips: pd.DataFrame
     snr_db: float
 
-    def apart_from(self, fingerprints: set[str]) -> Self:
+    def apart_from(self, audio_hashes: set[str]) -> Self:
         """Without the recordings that a model learns from, or that are themselves under test."""
-        clips = self.clips[~self.clips["fingerprint"].isin(fingerprints)]
+        clips = self.clips[~self.clips["audio_hash"].isin(audio_hashes)]
         if clips.empty:
             raise StenellaError(
                 "every noise recording is also training data; test noise must be other recordings"

@@ -16,7 +16,7 @@ _ABOUT = ["annotation", "file", "group", "label", "channel", "start_s", "end_s"]
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
-    """Tables with `shuffle, fold, annotation, file, group, truth`, times and `decide`'s columns.
+    """Tables with the columns of `schema.PREDICTIONS`, and `annotation`.
 
     `clips` has a row for each tested clip or annotation, and `windows` one for each window.
     """
@@ -44,13 +44,13 @@ def predict(
     model: Model,
     windows: pd.DataFrame,
     views: Sequence[View],
-    bench: EmbeddingCache,
+    cache: EmbeddingCache,
     *,
     shuffle: int = 1,
     fold: int = 1,
 ) -> Predictions:
     """Score `views`, one for each of `windows`."""
-    scores = bench.score(model, views)
+    scores = cache.score(model, views)
     # Added noise widens the band, as a faster recorder would have.
     rates = [
         max(part.recording.sample_rate for part in (view.excerpt, view.noise) if part)

@@ -16,11 +16,27 @@ METRICS_VERSION = 1
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
-    """`metrics` and `predictions` are metrics.json and predictions.csv; docs/evaluation.md has
-    their keys. `windows` has the predictions for each window.
+    """What `evaluate` found.
 
-    `model` is the one tested, or the first fold's. `annotations` is indexed by the predictions'
-    `annotation`, and `embeddings` holds the mean embedding, by `model`, of tested annotations.
+    Attributes
+    ----------
+    metrics : dict
+        The contents of metrics.json. docs/evaluation.md has its keys.
+    predictions : pandas.DataFrame
+        A row for each tested clip or annotation in each shuffle, with the columns of
+        predictions.csv and `annotation`.
+    windows : pandas.DataFrame
+        The same for each tested window.
+    annotations : pandas.DataFrame
+        The data, indexed by the predictions' `annotation`.
+    model : Model
+        The model that was tested, or that of the first fold.
+    embeddings : pandas.DataFrame
+        The mean embedding, by `model`, of each tested annotation.
+    failures : list of (str, str)
+        Each file that was left out, and why.
+    accuracy, macro_f1 : float
+        From 0 to 1, for `top_label` by clip or annotation.
     """
 
     metrics: dict[str, Any]

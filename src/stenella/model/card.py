@@ -1,4 +1,4 @@
-"""What a model says about itself: its labels, thresholds and origin."""
+"""A model's description of itself: its labels, thresholds and origin."""
 
 from typing import Any, Self
 
@@ -12,8 +12,18 @@ USUAL_FALSE_RATE = 0.005
 class Label(Settings):
     """A label, its band, and how sure the model must be to answer with it.
 
-    Recordings below `min_sample_rate` cannot hear the label, and add no effort for it. `recall` is
-    the share of its held-out calls that were detected in training.
+    Attributes
+    ----------
+    name : str
+        As it appears in tables.
+    low_hz, high_hz : float
+        The band of its calls, in Hz.
+    min_sample_rate : int
+        In Hz. A recording at a lower rate cannot hold its calls, and adds no effort for it.
+    threshold : float
+        The probability, from 0 to 1, below which the answer is `unknown` and not this label.
+    recall : float or None
+        The share of its held-out calls that were detected in training, if that was measured.
     """
 
     name: str = Field(min_length=1)
@@ -27,16 +37,41 @@ class Label(Settings):
 class Card(Settings):
     """A model's labels, thresholds and origin.
 
-    Attributes:
-        threshold: The presence that makes a window a detection.
-        gate_threshold: The first stage's presence below which the second does not listen.
-        false_rate: The share of background windows that a scan should expect to be detected.
-        confidence: The slope and offset from the log-odds of the best label's share to those of
-            its being right.
-        taught_background: Whether `background` was a label of the training data.
-        recipe: A record of how the model was made; running it does not read this.
-        groups: The names of the groups that it learned from.
-        left_out: The training files that could not be read.
+    Attributes
+    ----------
+    name, description : str
+        Scans and reports call the model by its name.
+    labels : tuple of Label
+        In the order of the model's scores.
+    call_types : tuple of str
+        The kinds of call that it tells apart, if any.
+    threshold : float
+        The presence, from 0 to 1, that makes a window a detection.
+    first_stage_threshold : float
+        The first stage's presence below which the main stage is not run.
+    false_rate : float
+        The share of background windows that a scan should expect to be detected.
+    confidence : (float, float)
+        The slope and offset that turn the log-odds of the likeliest label into the log-odds that
+        it is right.
+    background_is_label : bool
+        Whether `background` was a label of the training data.
+    recipe : dict
+        A record of how the model was made. Running the model does not read it.
+    audio_hashes : tuple of str
+        A hash of the samples of each training recording.
+    groups : tuple of str
+        The names of the groups in the training data.
+    left_out : tuple of str
+        The training files that could not be read.
+    notes : tuple of str
+        Warnings and remarks for the user.
+    stenella_version : str
+        The version that trained it.
+    pair_thresholds : tuple of tuples of float
+        At [a][b], the score of its own that label b needs in order to count beside label a. Two
+        labels are both present if each reaches its threshold. Empty unless the model is
+        multi-label.
     """
 
     name: str
@@ -44,12 +79,12 @@ class Card(Settings):
     labels: tuple[Label, ...] = Field(min_length=1)
     call_types: tuple[str, ...] = ()
     threshold: float = Field(0.5, ge=0, le=1)
-    gate_threshold: float = Field(0.0, ge=0, le=1)
+    first_stage_threshold: float = Field(0.0, ge=0, le=1)
     false_rate: float = Field(USUAL_FALSE_RATE, ge=1e-6, le=0.2)
     confidence: tuple[float, float] = (1.0, 0.0)
-    taught_background: bool = False
+    background_is_label: bool = False
     recipe: dict[str, Any] = Field(default_factory=dict)
-    fingerprints: tuple[str, ...] = ()
+    audio_hashes: tuple[str, ...] = ()
     groups: tuple[str, ...] = ()
     left_out: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()

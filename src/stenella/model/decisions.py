@@ -93,7 +93,7 @@ def decide(
     label = np.where(found.sure[strongest], top_label, UNKNOWN)
     lowest_rate = min(label.min_sample_rate for label in card.labels)
     label[~present & (sample_rate >= lowest_rate)] = BACKGROUND
-    if card.taught_background:
+    if card.background_is_label:
         empty = ~present & (scores.presence < 0.5)
         top_label[empty] = BACKGROUND
         score = np.where(empty, 1 - scores.presence, score)

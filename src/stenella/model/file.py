@@ -26,6 +26,14 @@ FORMAT_VERSION = 2
 MAX_MODEL_BYTES = 2 << 30
 _INDEX = "model.json"
 _HEADS = ("presence", "label", "call_type", "label_presence")
+# What the file calls some fields of Model and Card. Changing these would change models' digests.
+_STORED_NAMES = {
+    "first_stage": "gate",
+    "first_stage_threshold": "gate_threshold",
+    "background_is_label": "taught_background",
+    "audio_hashes": "fingerprints",
+}
+_FIELD_NAMES = {stored: name for name, stored in _STORED_NAMES.items()}
 
 
 def save_model(model: Model, path: PathLike) -> None:
@@ -36,14 +44,29 @@ def save_model(model: Model, path: PathLike) -> None:
 
 
 def load_model(path: PathLike) -> Model:
-    """Open a model file, and prove that it runs."""
+    """Open a model file, and check that the model runs.
+
+    Parameters
+    ----------
+    path : path
+        A file written by `train`, in this version of Stenella or an earlier one.
+
+    Returns
+    -------
+    Model
+
+    Raises
+    ------
+    StenellaError
+        If the file is missing, damaged, too large or from a newer Stenella.
+    """
     path = Path(path)
     if not path.is_file():
         raise StenellaError(f"{path}: no such model file")
     try:
         with zipfile.ZipFile(path) as archive:
             model = _read_model(archive)
-        _try_out(model)
+        _check_that_it_runs(model)
     except StenellaError as error:
         raise StenellaError(f"{path}: {error}") from None
     except Exception as error:  # zipfile, NumPy, pydantic and ONNX Runtime each have their own
@@ -89,7 +112,7 @@ def resolve_model(model: Model | PathLike | None) -> Model:
 def _members(model: Model) -> dict[str, bytes]:
     members: dict[str, bytes] = {}
     stages = {}
-    for role, stage in (("main", model.main), ("gate", model.gate)):
+    for role, stage in (("main", model.main), (_STORED_NAMES["first_stage"], model.first_stage)):
         if stage is None:
             continue
         if stage.network:
@@ -108,7 +131,7 @@ def _members(model: Model) -> dict[str, bytes]:
         }
     # Scans are keyed by the digest of these bytes, so a model that format 1 can hold stays in it.
     version, left_out = (2, set()) if model.multi_label else (1, {"pair_thresholds"})
-    card = model.card.model_dump(exclude=left_out)
+    card = _renamed(model.card.model_dump(exclude=left_out), _STORED_NAMES)
     index = {"format_version": version, "card": card, "stages": stages}
     return {_INDEX: json.dumps(index, indent=2).encode(), **members}
 
@@ -120,7 +143,12 @@ def _read_model(archive: zipfile.ZipFile) -> Model:
     if index["format_version"] > FORMAT_VERSION:
         raise StenellaError("made by a newer Stenella; upgrade to open it")
     stages = {role: _read_stage(archive, role, entry) for role, entry in index["stages"].items()}
-    return Model(Card.model_validate(index["card"]), **stages)
+    card = Card.model_validate(_renamed(index["card"], _FIELD_NAMES))
+    return Model(card, **_renamed(stages, _FIELD_NAMES))
+
+
+def _renamed(record: dict[str, Any], names: dict[str, str]) -> dict[str, Any]:
+    return {names.get(key, key): value for key, value in record.items()}
 
 
 def _read_stage(archive: zipfile.ZipFile, role: str, entry: dict[str, Any]) -> Stage:
@@ -139,7 +167,7 @@ def _read_stage(archive: zipfile.ZipFile, role: str, entry: dict[str, Any]) -> S
     return Stage(front_end, content, output=entry.get("output", ""), **heads)
 
 
-def _try_out(model: Model) -> None:
+def _check_that_it_runs(model: Model) -> None:
     front_end = model.front_end
     noise = np.random.default_rng(0).standard_normal(front_end.window_samples, np.float32)
     scores = model.score(Sound(noise, front_end.windows.sample_rate), np.zeros(1), name_all=True)

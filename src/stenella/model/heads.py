@@ -39,8 +39,8 @@ class SvmHead(LinearHead):
     """One RBF support vector machine for each pair of classes. A class scores its worst margin.
 
     `vectors` are the support vectors, after `centre` and `scale`, and `owners` their classes.
-    `weights[v, b]` is the weight of vector v in its class's duel with class b, and `bias[a, b]` the
-    offset of a's margin over b.
+    `weights[v, b]` is the weight of vector v in the machine for its class and class b, and
+    `bias[a, b]` the offset of a's margin over b.
     """
 
     centre: Floats

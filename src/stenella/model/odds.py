@@ -6,7 +6,11 @@ from stenella._typing import Floats
 
 
 def expit(logits: Floats) -> Floats:
-    return np.exp(-np.logaddexp(0, -logits))
+    return np.exp(log_expit(logits))
+
+
+def log_expit(logits: Floats) -> Floats:
+    return -np.logaddexp(0, -logits)
 
 
 def logit(probabilities: Floats) -> Floats:
@@ -15,6 +19,6 @@ def logit(probabilities: Floats) -> Floats:
 
 
 def softmax(logits: Floats) -> Floats:
-    """Each row's shares."""
+    """Each row of `logits` as probabilities that sum to 1."""
     powers = np.exp(logits - logits.max(axis=1, keepdims=True))
     return powers / powers.sum(axis=1, keepdims=True)

@@ -18,12 +18,23 @@ _BATCH_NUMBERS = 1 << 17  # larger batches fall out of the CPU's cache and run s
 
 @dataclass(frozen=True, eq=False)
 class Stage:
-    """Without a `network`, the embedding is the features, or a whitened picture's `contrasts`.
+    """One path from sound to logits.
 
-    `presence` gives a logit for each kind of evidence, of which the strongest counts. `label` and
-    `call_type` give one for each of the model's labels and call types. `output` names the
-    network's embedding, if that is not its first output. `label_presence` gives each label a logit
-    of its own, where those of `label` compete in a softmax.
+    Attributes
+    ----------
+    front_end : FrontEnd
+        Turns each window into features.
+    network : bytes or None
+        An ONNX network from features to an embedding. Without one, the embedding is the features,
+        or the `contrasts` of a whitened picture.
+    presence : LinearHead or None
+        One or more logits that an animal is there, of which the highest counts.
+    label, call_type : LinearHead or None
+        A logit for each label or call type, for a softmax.
+    output : str
+        The name of the network's embedding, if that is not its first output.
+    label_presence : LinearHead or None
+        A logit for each label, independent of the others.
     """
 
     front_end: FrontEnd

@@ -28,7 +28,7 @@ class WindowDetector:
     def __init__(self, model: Model, name: str) -> None:
         card, windows = model.card, model.front_end.windows
         self.model = model
-        self._stages = [stage for stage in (model.main, model.gate) if stage]
+        self._stages = [stage for stage in (model.main, model.first_stage) if stage]
         self.sample_rate = max(stage.front_end.windows.sample_rate for stage in self._stages)
         self.info = DetectorInfo(
             name=name,
@@ -43,7 +43,7 @@ class WindowDetector:
             multi_label=model.multi_label,
             description=card.description,
             recipe=card.recipe,
-            training_recordings=len(card.fingerprints),
+            training_recordings=len(card.audio_hashes),
             notes=card.notes,
             warnings=tuple(note for note in card.notes if not note.startswith(_NO_WARNINGS)),
         )

@@ -17,7 +17,7 @@ from stenella.recipe.recipe import Recipe
 _PRESETS = Path(str(files("stenella.recipe") / "presets"))
 _MAX_TOML_BYTES = 1 << 20
 _NO_BASE = "none"
-# What `adapt` chooses. A user who sets one of these means it.
+# The fields that `adapt` chooses. Setting one of them turns `adapt` off.
 _ADAPTED = {
     "windows.sample_rate",
     "windows.length_s",
@@ -36,7 +36,23 @@ def preset_names() -> list[str]:
 
 
 def load_recipe(source: Recipe | PathLike = "default") -> Recipe:
-    """A preset by name, or a TOML file, whose fields change those of its `base` preset."""
+    """Load a recipe.
+
+    Parameters
+    ----------
+    source : str, path or Recipe
+        A preset's name, or a TOML file whose fields change those of its `base` preset. A Recipe is
+        returned as it is.
+
+    Returns
+    -------
+    Recipe
+
+    Raises
+    ------
+    StenellaError
+        If there is no such preset or file, or a field is unknown or out of range.
+    """
     if isinstance(source, Recipe):
         return source
     path = _PRESETS / f"{source}.toml" if source in preset_names() else Path(source)
@@ -56,7 +72,25 @@ def load_recipe(source: Recipe | PathLike = "default") -> Recipe:
 
 
 def changed(recipe: Recipe, changes: Mapping[str, Any]) -> Recipe:
-    """`recipe` with some fields changed. Keys are nested, or dotted as in `windows.length_s`."""
+    """A copy of a recipe with some fields changed.
+
+    Parameters
+    ----------
+    recipe : Recipe
+        The recipe to start from.
+    changes : mapping
+        New values. Keys are nested, or dotted as in `windows.length_s`. Setting a field that
+        `adapt` would choose turns `adapt` off.
+
+    Returns
+    -------
+    Recipe
+
+    Raises
+    ------
+    StenellaError
+        If a key is unknown or a value is out of range.
+    """
     flat = flatten(changes)
     fields = recipe.model_dump()
     if "picture.high_hz" not in flat and "windows.sample_rate" in flat:

@@ -18,7 +18,7 @@ _PICTURES_FOR = {
 
 
 class Examples(Settings):
-    """Which windows of the labelled recordings teach."""
+    """Which windows of the labelled recordings become training examples."""
 
     cover: Literal["annotations", "recordings"] = "annotations"
     budget: int = Field(0, ge=0)
@@ -99,7 +99,37 @@ class Detector(Settings):
 
 
 class Recipe(FrontEnd):
-    """Everything that decides what a model learns. docs/recipes.md describes each field."""
+    """Everything that decides what a model learns. docs/recipes.md describes each field.
+
+    Attributes
+    ----------
+    name, description : str
+        For reports, and for the card of a model trained with it.
+    adapt : bool
+        Whether training fits the sample rate, window and picture to the calls.
+    first_stage : {"auto", "none", "network"}
+        Whether a cheap first stage is chosen if it pays, left out, or trained as a second network.
+    seed : int
+        Decides everything that is random in training.
+    windows : Windows
+        The sample rate in Hz, and the windows' length and hop in seconds.
+    band_pass : BandPass
+        An optional filter, with edges in Hz.
+    picture : Picture
+        The spectrogram or other features of each window.
+    examples : Examples
+        Which windows become training examples.
+    augment : Augment
+        The noise that is added to them, with ratios in dB.
+    network : Network
+        What turns features into an embedding.
+    head : Head
+        What turns an embedding into labels.
+    training : Training
+        The settings of gradient descent.
+    detector : Detector
+        The second network of `first_stage = "network"`.
+    """
 
     name: str = "custom"
     description: str = ""

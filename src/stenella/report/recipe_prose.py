@@ -79,7 +79,13 @@ def _head(recipe: Recipe) -> str:
         "within the training data",
         "softmax": "a softmax layer",
     }
-    return f"Labels were given by {used[head.kind]}."
+    sentence = f"Labels were given by {used[head.kind]}."
+    if head.multi_label:
+        sentence += (
+            " Where there were several labels, each also had a one-against-rest output, trained "
+            "with mixtures of pairs of training windows, so that several could be present at once."
+        )
+    return sentence
 
 
 def _training(recipe: Recipe) -> str:
@@ -101,7 +107,7 @@ def _augment(recipe: Recipe) -> str:
         sentences.append("Every window of a recording took that recording's label.")
     if augment.noise_copies:
         sentences.append(
-            f"Each training window was also heard {counted(augment.noise_copies, 'time')} in added "
+            f"Each training window was also used {counted(augment.noise_copies, 'time')} in added "
             f"noise, at signal-to-noise ratios of {augment.low_snr_db:g} to "
             f"{augment.high_snr_db:g} dB."
         )

@@ -89,7 +89,7 @@ def _findings(result: StudyResult) -> list[str]:
     if result.study.protocol.split == "random":
         sentences.append(
             "This split is leaky: windows of one recording are on both sides, so these scores "
-            "cannot rank recipes for new recordings. Use --split grouped for that."
+            "cannot rank recipes for new recordings. Use the grouped split for that."
         )
     for row in result.differences.head(_MOST_CELLS).itertuples():
         outcome = "made no clear difference" if row.verdict == "unclear" else f"was {row.verdict}"

@@ -23,10 +23,12 @@ def describe_model(model: Model) -> str:
         f"Windows of {windows.length_s:g} s every {windows.hop_s:g} s, at "
         f"{windows.sample_rate:,} Hz. A presence of {card.threshold:g} makes a detection.",
     ]
+    if model.multi_label:
+        lines.append("Several labels can be present in one window.")
     if card.call_types:
         lines.append(f"Call types: {', '.join(card.call_types)}.")
-    if card.fingerprints:
-        lines.append(f"Learned from {len(card.fingerprints):,} recordings.")
+    if card.audio_hashes:
+        lines.append(f"Learned from {len(card.audio_hashes):,} recordings.")
     return paragraphs("\n".join(lines), table(labels), bullets(card.notes))
 
 
@@ -44,7 +46,7 @@ def describe_evaluation(metrics: dict[str, Any]) -> str:
 def verdict(metrics: dict[str, Any]) -> str:
     """An evaluation in a sentence or two."""
     low, high = metrics["intervals"]["macro_f1"]
-    where = "on recordings that it never heard"
+    where = "on recordings that it was not trained on"
     if metrics["audit"]["leaky"]:
         where = "on recordings that it partly learned from"
     if metrics["noise_snr_db"] is not None:

@@ -5,43 +5,46 @@ from collections import Counter
 
 from stenella.features import FrontEnd
 from stenella.recipe import Recipe
-from stenella.studies.runs import Run, Trials
-from stenella.training.examples.plan import plan_lessons
+from stenella.studies.runs import Run, StudyRunner
+from stenella.training.examples.plan import plan_examples
 from stenella.training.examples.views import View, view_features
 from stenella.training.examples.windows import spread
-from stenella.training.stages import detector_lessons, detector_recipe, fixed_stage, pytorch
+from stenella.training.stages import detector_examples, detector_recipe, fixed_stage, pytorch
 
 _TIMED_VIEWS = 8
 _HEADS_S = 2.0  # fitting them, and exporting a network
 _EMBEDDING_STEPS = 1 / 3  # a forward pass, against a training step
 
 
-def estimate_s(trials: Trials, runs: list[Run], *, workers: int) -> float:
+def estimate_s(runner: StudyRunner, runs: list[Run], *, workers: int) -> float:
     """The seconds that `runs` take on `workers` cores, good to a factor of about two.
 
     Every cell's network is loaded and tried, so a missing one stops the study before it starts.
     """
     counts = Counter(run.cell for run in runs)
-    seconds, drawn = 0.0, set[FrontEnd]()
+    seconds, computed = 0.0, set[FrontEnd]()
     for run in {run.cell: run for run in runs}.values():
-        partition = trials.partition(run)
+        partition = runner.partition(run)
         if partition is None:
             continue
         recipe = partition.training_set.recipe
-        lessons = plan_lessons(partition.training_set.windows, recipe)
-        views = lessons["view"].iloc[spread(len(lessons), _TIMED_VIEWS)].tolist()
-        heard = len(lessons) + len(partition.test)
+        examples = plan_examples(partition.training_set.windows, recipe)
+        views = examples["view"].iloc[spread(len(examples), _TIMED_VIEWS)].tolist()
+        embedded = len(examples) + len(partition.test)
         feature_s, embedding_s = _view_seconds(views, recipe)
-        if not (recipe.network.learns and recipe.front_end in drawn):
-            seconds += heard * (feature_s + embedding_s) / workers
-        drawn.add(recipe.front_end)
+        if not (recipe.network.learns and recipe.front_end in computed):
+            seconds += embedded * (feature_s + embedding_s) / workers
+        computed.add(recipe.front_end)
         each_s = _HEADS_S
         if recipe.network.learns:
-            steps = recipe.training.epochs * lessons["names"].sum() + heard * _EMBEDDING_STEPS
+            steps = (
+                recipe.training.epochs * examples["trains_label"].sum()
+                + embedded * _EMBEDDING_STEPS
+            )
             each_s += steps * pytorch().seconds_per_picture(recipe, threads=workers)
         if recipe.first_stage == "network":
             picture_s = pytorch().seconds_per_picture(detector_recipe(recipe), threads=workers)
-            each_s += recipe.training.epochs * len(detector_lessons(lessons, recipe)) * picture_s
+            each_s += recipe.training.epochs * len(detector_examples(examples, recipe)) * picture_s
         seconds += counts[run.cell] * each_s
     return seconds
 

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from stenella.errors import StenellaError
-from stenella.evaluation.shortcuts import shortcut_scores
+from stenella.evaluation.baselines import no_audio_scores
 from stenella.recipe import Recipe
 from stenella.studies import tables
 from stenella.studies.differences import axis_differences, cell_intervals, compare
@@ -17,9 +17,23 @@ from stenella.vocabulary import BACKGROUND
 
 @dataclass(frozen=True, eq=False)
 class StudyResult:
-    """The tables are the CSV files of the same names, and `summary` is study.json.
+    """What `study` found.
 
-    `best` is the recipe with the highest score. `confusions` has a matrix for each cell.
+    Attributes
+    ----------
+    study : Study
+        The settings that were run.
+    results, differences, runs, labels : pandas.DataFrame
+        The CSV files of the same names: a row for each cell, for each level of each axis, for each
+        run, and for each label in each cell.
+    confusions : dict of str to pandas.DataFrame
+        Each cell's confusion matrix by window, with rows that sum to 1.
+    best : Recipe
+        The recipe with the highest score.
+    summary : dict
+        The contents of study.json.
+    failures : list of (str, str)
+        Each file that was left out, and why.
     """
 
     study: Study
@@ -61,7 +75,7 @@ def summarise(
         "best": best.name,
         "groups": comparison.groups,
         "untestable": untestable,
-        "no_audio": shortcut_scores(annotations, study.protocol),
+        "no_audio": no_audio_scores(annotations, study.protocol),
     }
 
     def named(table: pd.DataFrame) -> pd.DataFrame:

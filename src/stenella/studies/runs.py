@@ -29,14 +29,14 @@ from stenella.writing import replacing
 
 _RUN_VERSION = 2
 _TRAINING_WINDOWS = 1_000  # enough to measure training accuracy
-_IDENTITY = ["file", "fingerprint", "channel", "start_s", "end_s", "label", "call_type", "group"]
+_IDENTITY = ["file", "audio_hash", "channel", "start_s", "end_s", "label", "call_type", "group"]
 _IDENTITY += ["low_hz", "high_hz", "whole_file", "implied"]
 _on_worker = threading.local()
 
 
 @dataclass(frozen=True)
 class Run:
-    """One cell's recipe with one seed, on one partition. `key` names all that it rests on."""
+    """One cell's recipe with one seed, on one partition. `key` is a hash of all its inputs."""
 
     cell: int
     seed: int
@@ -50,8 +50,8 @@ class Run:
 
 
 @dataclass(frozen=True, eq=False)
-class Trials:
-    """What all the runs of a study share. Calling it on a list of runs is a cluster's job."""
+class StudyRunner:
+    """The data that all the runs of a study share. A cluster's workers call it with their runs."""
 
     annotations: pd.DataFrame
     protocol: Protocol
@@ -84,18 +84,18 @@ class Trials:
         )
         return next(found, None)
 
-    def carry_out(self, run: Run, bench: EmbeddingCache) -> pd.DataFrame:
-        """The predictions for each test `clip` and `window`, and for some `training` windows, as
-        told by the column `level`."""
+    def train_and_test(self, run: Run, cache: EmbeddingCache) -> pd.DataFrame:
+        """The run's predictions. Their `level` is `clip` or `window` for the test data, and
+        `training` for a sample of the training windows."""
         started = time.perf_counter()
         partition = self.partition(run)
         if partition is None:
             return pd.DataFrame()
-        model = fit(partition.training_set, bench)
+        model = fit(partition.training_set, cache)
         fit_s = time.perf_counter() - started
-        tables = dict(self._predictions(model, partition, bench))
+        tables = dict(self._predictions(model, partition, cache))
         if run.recipe.network.learns:
-            bench.forget(model)
+            cache.forget(model)
         table = pd.concat([rows.assign(level=level) for level, rows in tables.items()])
         detected = table["presence"] >= model.card.threshold
         return table.assign(detected=detected, fit_s=fit_s).reset_index(drop=True)
@@ -104,21 +104,23 @@ class Trials:
         if getattr(_on_worker, "token", None) != self.token:
             forget_audio()
             _on_worker.token = self.token
-            _on_worker.bench = EmbeddingCache(workers=1, output=self.output)
-        return [self.carry_out(run, _on_worker.bench) for run in runs]
+            _on_worker.cache = EmbeddingCache(workers=1, output=self.output)
+        return [self.train_and_test(run, _on_worker.cache) for run in runs]
 
     def _predictions(
-        self, model: Model, partition: Partition, bench: EmbeddingCache
+        self, model: Model, partition: Partition, cache: EmbeddingCache
     ) -> Iterator[tuple[str, pd.DataFrame]]:
-        recipe, taught = partition.training_set.recipe, partition.training_set.windows
+        recipe, trained = partition.training_set.recipe, partition.training_set.windows
         place = {"shuffle": partition.shuffle, "fold": partition.fold}
         views = tested_views(partition.test, model, recipe, self.noise, self.protocol.seed)
-        tested = predict(model, partition.test, views, bench, **place)
+        tested = predict(model, partition.test, views, cache, **place)
         yield from (("clip", tested.clips), ("window", tested.windows))
-        extra = (taught["label"] == BACKGROUND) & ~taught["annotation"].isin(self.annotations.index)
-        taught = taught[~extra].iloc[spread((~extra).sum(), _TRAINING_WINDOWS)]
-        views = tested_views(taught, model, recipe, None, self.protocol.seed)
-        yield "training", predict(model, taught, views, bench, **place).windows
+        extra = (trained["label"] == BACKGROUND) & ~trained["annotation"].isin(
+            self.annotations.index
+        )
+        trained = trained[~extra].iloc[spread((~extra).sum(), _TRAINING_WINDOWS)]
+        views = tested_views(trained, model, recipe, None, self.protocol.seed)
+        yield "training", predict(model, trained, views, cache, **place).windows
 
     def _identity(self) -> str:
         tables = [self.annotations, self.background, self.noise.clips if self.noise else None]

@@ -33,7 +33,7 @@ def adapted(recipe: Recipe, labels: list[Label], annotations: pd.DataFrame) -> R
             round(rate * length_s / 2 / frames_per_column), column / frames_per_column
         ),
         "frames_per_column": frames_per_column,
-        "high_hz": 0.46 * rate,  # above this, recorders' own filters show
+        "high_hz": 0.46 * rate,  # above this, recorders' anti-aliasing filters show
         "knee_hz": _KNEE_BINS * rate / n_fft,
     }
     return changed(recipe, {"windows": windows, "picture": picture})
@@ -43,7 +43,7 @@ def _rate(recipe: Recipe, labels: list[Label], rates: pd.Series) -> int:
     usual = recipe.windows.sample_rate
     wanted_hz = 1.3 * max(label.high_hz for label in labels)
     # Where only some recordings hold a band, it tells the recorders apart better than the animals.
-    # So the rate rises only as far as all of them go, or as a label needs in order to be heard.
+    # So the rate rises only as far as all of them go, or as a label needs in order to be audible.
     needed = _at_least(max(label.min_sample_rate for label in labels))
     ceiling = max(usual, needed, *(rate for rate in _RATES if rate <= rates.min()))
     rate = min(_at_least(2 * wanted_hz), ceiling)

@@ -15,6 +15,7 @@ _EDGES_HZ = 8 * 2 ** (np.arange(49) / 3)  # third octaves up to 524 kHz
 _MEASURED_CALLS = 12
 _MEASURED_S = 8.0
 _N_FFT = 256
+_LEAST_FRAMES = 8
 _BAND_BINS = 3  # a band with fewer bins is left to the next, slower rate
 _NOISE_CONTRAST_DB = 6.0  # what steady noise shows between its loud and its quiet frames
 
@@ -37,7 +38,7 @@ def _label(name: str, calls: pd.DataFrame) -> Label:
         low_hz, usual_hz, high_hz = _measured_band(calls)
     high_hz = min(high_hz, nyquist_hz.max())
     low_hz = min(low_hz, high_hz / 2)
-    # A recorder must reach the middle of the calls, or as far as one that did hear the label.
+    # A recorder must reach the middle of the calls, or as far as one that recorded them.
     middle_hz = max(usual_hz, np.sqrt(max(low_hz, high_hz / 8) * high_hz))
     min_sample_rate = min(round(2 * middle_hz), calls["sample_rate"][nyquist_hz > low_hz].min())
     return Label(
@@ -65,11 +66,19 @@ def _contrast(recording: Recording, channel: int, start_s: float, end_s: float) 
     sound = read_sound(recording, channel=channel, start_s=start_s, end_s=end_s)
     rises_db = np.zeros(len(_EDGES_HZ) - 1)
     # Three octaves at a time from the top, each at an eighth of the rate before.
-    while sound.sample_rate > 4 * _EDGES_HZ[0] and len(sound.samples) >= 8 * _N_FFT:
-        pieces = stft_pieces(sound.samples, n_fft=_N_FFT, frame_hop=_N_FFT // 2, taper="hann")
+    while sound.sample_rate > 4 * _EDGES_HZ[0] and len(sound.samples) >= _N_FFT:
+        n_fft = min(_N_FFT, len(sound.samples) // _LEAST_FRAMES // 2 * 2)
+        pieces = stft_pieces(sound.samples, n_fft=n_fft, frame_hop=n_fft // 2, taper="hann")
         power = np.abs(np.concatenate(list(pieces))) ** 2
-        bins_hz = np.fft.rfftfreq(_N_FFT, 1 / sound.sample_rate)
-        within = (bins_hz[:, None] >= _EDGES_HZ[:-1]) & (bins_hz[:, None] < _EDGES_HZ[1:])
+        bins_hz = np.fft.rfftfreq(n_fft, 1 / sound.sample_rate)[:, None]
+        within = (bins_hz >= _EDGES_HZ[:-1]) & (bins_hz < _EDGES_HZ[1:])
+        if n_fft < _N_FFT:
+            # A short clip's lowest bands are measured roughly, and often hold rumble, so they count
+            # only if no call was found above. Each is widened to a few bins.
+            if rises_db.max() > 2 * _NOISE_CONTRAST_DB:
+                break
+            within |= np.abs(bins_hz - _EDGES_HZ[:-1] * 2 ** (1 / 6)) < bins_hz[1] * _BAND_BINS / 2
+            within[:2] = False
         bands = (within.sum(axis=0) >= _BAND_BINS) & (_EDGES_HZ[1:] < 0.55 * sound.sample_rate)
         bands &= rises_db == 0
         levels_db = 10 * np.log10(power @ within[:, bands].astype(np.float32) + 1e-20)

@@ -9,14 +9,16 @@ import pandas as pd
 from stenella.model import Card, Label
 from stenella.model.card import USUAL_FALSE_RATE
 from stenella.recipe import Recipe
-from stenella.training.gate import PASSED_SHARE, Gate
-from stenella.training.heads.naming import Naming
+from stenella.training.first_stage import PASSED_SHARE, FirstStage
+from stenella.training.heads.classifier import Classifier
 from stenella.training.heads.presence import Presence
 from stenella.vocabulary import BACKGROUND
 
-_SIMULATED_FALSE_RATE = 0.02  # real seas fool a model more often than the simulated ones it knows
+# Models of two to five labels trained without background detect 0 to 4% of SanctSound windows.
+_SIMULATED_FALSE_RATE = 0.02
 _MAX_FALSE_RATE = 0.1
 _POOR_RECALL = 0.5
+_LABEL_THRESHOLD = 0.5  # a label is the answer when it is more likely right than wrong
 
 
 def write_card(
@@ -25,14 +27,13 @@ def write_card(
     windows: pd.DataFrame,
     *,
     presence: Presence | None,
-    naming: Naming | None,
-    gate: Gate | None,
+    classifier: Classifier | None,
+    first_stage: FirstStage | None,
     by_group: bool,
 ) -> Card:
-    """The labels, thresholds and cautions of a model that learned from `windows`."""
-    taught_background = bool((windows["label"] == BACKGROUND).any())
+    """The labels, thresholds and notes of a model that learned from `windows`."""
+    background_is_label = bool((windows["label"] == BACKGROUND).any())
     nyquist_hz = recipe.windows.sample_rate / 2
-    needed = np.broadcast_to(naming.thresholds if naming else 0.0, len(labels))
     recall = presence.recall if presence else {}
     finished = [
         Label(
@@ -40,25 +41,25 @@ def write_card(
             low_hz=min(label.low_hz, nyquist_hz / 2),
             high_hz=min(label.high_hz, nyquist_hz),
             min_sample_rate=label.min_sample_rate,
-            threshold=round(float(threshold), 3),
+            threshold=_LABEL_THRESHOLD if classifier else 0.0,
             recall=round(recall[label.name], 2) if label.name in recall else None,
         )
-        for label, threshold in zip(labels, needed, strict=True)
+        for label in labels
     ]
-    least_false_rate = USUAL_FALSE_RATE if taught_background else _SIMULATED_FALSE_RATE
+    least_false_rate = USUAL_FALSE_RATE if background_is_label else _SIMULATED_FALSE_RATE
     false_rate = presence.false_rate if presence else 0
     return Card(
         name=recipe.name,
         labels=tuple(finished),
         threshold=presence.threshold if presence else recipe.detector.threshold,
         false_rate=round(float(np.clip(false_rate, least_false_rate, _MAX_FALSE_RATE)), 3),
-        confidence=naming.confidence if naming else (1, 0),
-        gate_threshold=gate.threshold if gate else 0.0,
-        taught_background=taught_background,
+        confidence=classifier.confidence if classifier else (1, 0),
+        first_stage_threshold=first_stage.threshold if first_stage else 0.0,
+        background_is_label=background_is_label,
         recipe=recipe.model_dump(mode="json"),
-        fingerprints=tuple(sorted(set(windows["fingerprint"]))),
+        audio_hashes=tuple(sorted(set(windows["audio_hash"]))),
         groups=tuple(sorted(set(windows["group"]))),
-        notes=tuple(_notes(recipe, recall, false_rate, gate, by_group, taught_background)),
+        notes=tuple(_notes(recipe, recall, false_rate, first_stage, by_group, background_is_label)),
         stenella_version=version("stenella"),
     )
 
@@ -67,9 +68,9 @@ def _notes(
     recipe: Recipe,
     recall: dict[str, float],
     false_rate: float,
-    gate: Gate | None,
+    first_stage: FirstStage | None,
     by_group: bool,
-    taught_background: bool,
+    background_is_label: bool,
 ) -> Iterator[str]:
     if not by_group:
         yield (
@@ -90,13 +91,13 @@ def _notes(
             f"It takes {false_rate:.0%} of held-out background for an animal, which is enough to "
             "make false encounters. Background from more days and sites would help."
         )
-    if not taught_background:
+    if not background_is_label:
         yield (
-            "The only background that it has heard is simulated. Recordings from your own site, "
+            "It was trained on simulated background only. Recordings from your own site, "
             "given with --background, cut false detections."
         )
-    if gate and gate.stopped:
+    if first_stage and first_stage.stopped:
         yield (
-            f"Its first stage is {gate.name}, which passes at least {PASSED_SHARE:.0%} of each "
-            f"label's held-out calls and stops {gate.stopped:.0%} of background."
+            f"Its first stage is {first_stage.name}, which passes at least {PASSED_SHARE:.0%} "
+            f"of each label's held-out calls and stops {first_stage.stopped:.0%} of background."
         )

@@ -5,7 +5,7 @@ import pandas as pd
 
 from stenella._typing import PathLike
 from stenella.audio import Reader, Recording, find_recordings, open_recording
-from stenella.audio.audio_hash import fingerprint
+from stenella.audio.audio_hash import audio_hash
 from stenella.errors import StenellaError
 from stenella.escaping import escape, escaped_table
 from stenella.labels import Dataset
@@ -17,9 +17,9 @@ _PROBE_FRAMES = 1 << 13
 
 
 def annotations_of(dataset: Dataset, failures: list[tuple[str, str]]) -> pd.DataFrame:
-    """The dataset's annotations, each with its `recording` and that recording's `fingerprint`.
+    """The dataset's annotations, each with its `recording` and that recording's `audio_hash`.
 
-    Calls on a channel with no sound would teach that silence is an animal, and go to `failures`.
+    Calls on a channel of digital silence are left out, and added to `failures`.
     """
     table = dataset.annotations
     calls = table[table["label"] != BACKGROUND]
@@ -89,27 +89,27 @@ def with_background(annotations: pd.DataFrame, background: pd.DataFrame | None) 
     """`annotations` followed by the rows of `background` whose audio they do not hold already."""
     if background is None:
         return annotations
-    new = background[~background["fingerprint"].isin(annotations["fingerprint"])]
+    new = background[~background["audio_hash"].isin(annotations["audio_hash"])]
     first = annotations.index.max() + 1
     return pd.concat([annotations, new.set_axis(range(first, first + len(new)))])
 
 
 def join_duplicates(annotations: pd.DataFrame) -> tuple[pd.DataFrame, list[list[str]]]:
     """Merge groups that hold copies of one recording. Also returns each such set of files."""
-    copies = annotations.groupby("fingerprint").filter(
+    copies = annotations.groupby("audio_hash").filter(
         lambda rows: rows["path"].nunique() > 1 and rows["group"].nunique() > 1
     )
     groups = annotations["group"]
-    for _, rows in copies.groupby("fingerprint"):
+    for _, rows in copies.groupby("audio_hash"):
         joined = groups[rows.index]
         groups = groups.mask(groups.isin(joined), joined.min())
-    files = [sorted(set(names)) for _, names in copies.groupby("fingerprint")["file"]]
+    files = [sorted(set(names)) for _, names in copies.groupby("audio_hash")["file"]]
     return annotations.assign(group=groups), files
 
 
 def _with_recordings(table: pd.DataFrame, recordings: dict[str, Recording]) -> pd.DataFrame:
-    prints = {path: fingerprint(recordings[path]) for path in table["path"].unique()}
+    hashes = {path: audio_hash(recordings[path]) for path in table["path"].unique()}
     return table.assign(
         recording=[recordings[path] for path in table["path"]],
-        fingerprint=table["path"].map(prints),
+        audio_hash=table["path"].map(hashes),
     )

@@ -75,9 +75,9 @@ class EmbeddingCache:
         return np.stack([known[view] for view in views])
 
     def score(self, model: Model, views: Sequence[View]) -> Scores:
-        """The model's scores for each view, with labels also where its gate stops them."""
-        gated = self.embed(model.gate, views) if model.gate else None
-        return model.score_embeddings(self.embed(model.main, views), gated)
+        """The model's scores for each view, with label scores also where a first stage stops it."""
+        first = self.embed(model.first_stage, views) if model.first_stage else None
+        return model.score_embeddings(self.embed(model.main, views), first)
 
     def picture_files(self, front_end: FrontEnd, views: Sequence[View]) -> NDArray[np.object_]:
         """The file in `store` of each view's picture."""
@@ -91,8 +91,8 @@ class EmbeddingCache:
         return self._checkpoints[-1]
 
     def forget(self, model: Model) -> None:
-        """Drop the checkpoints, and the embeddings by `model`, whose networks are done with."""
-        for stage in filter(None, (model.main, model.gate)):
+        """Drop the checkpoints and the embeddings of `model`, which is no longer needed."""
+        for stage in filter(None, (model.main, model.first_stage)):
             self._embeddings.pop(_identity(stage), None)
         while self._checkpoints:
             self._checkpoints.pop().unlink(missing_ok=True)
@@ -104,7 +104,7 @@ class EmbeddingCache:
         firsts = range(0, len(ordered), _VIEWS_PER_TASK)
         tasks = [ordered[first : first + _VIEWS_PER_TASK] for first in firsts]
         with threadpool_limits(1):
-            done = track(self.pool.map(work, tasks), "Listening", total=len(tasks))
+            done = track(self.pool.map(work, tasks), "Embedding", total=len(tasks))
             return dict(zip(ordered, [result for task in done for result in task], strict=True))
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
+from stenella._typing import Floats
 from stenella.errors import StenellaError
 from stenella.model import Label, Model
 from stenella.recipe import Recipe
@@ -12,19 +13,23 @@ from stenella.training.call_bands import labels_with_bands
 from stenella.training.card import write_card
 from stenella.training.embedding_cache import EmbeddingCache
 from stenella.training.examples.overlaps import plan_overlaps
-from stenella.training.examples.plan import plan_lessons
+from stenella.training.examples.plan import plan_examples
 from stenella.training.examples.windows import windows_of
-from stenella.training.gate import Gate, choose_gate
+from stenella.training.first_stage import FirstStage, choose_first_stage
+from stenella.training.heads.classifier import (
+    Classifier,
+    classifier_against_background,
+    fit_classifier,
+)
 from stenella.training.heads.cross_fit import inner_folds
 from stenella.training.heads.multi_label import fit_multi_label
-from stenella.training.heads.naming import Naming, fit_naming, naming_against_background
 from stenella.training.heads.presence import fit_against_background, presence_of
 from stenella.training.stages import make_stages
 
 
 @dataclass(frozen=True, eq=False)
 class TrainingSet:
-    """What is to be learned: a settled recipe, the labels with their bands, and the windows."""
+    """The recipe as adapted to the data, the labels with their bands, and the training windows."""
 
     recipe: Recipe
     labels: list[Label]
@@ -40,51 +45,66 @@ def plan(annotations: pd.DataFrame, recipe: Recipe) -> TrainingSet:
     return TrainingSet(recipe, labels, windows_of(annotations, recipe))
 
 
-def fit(training_set: TrainingSet, bench: EmbeddingCache) -> Model:
+def fit(training_set: TrainingSet, cache: EmbeddingCache) -> Model:
     """Train a model. Its scores and thresholds are set on groups held out inside `training_set`."""
     recipe, labels = training_set.recipe, training_set.labels
     names = [label.name for label in labels]
-    lessons = plan_lessons(training_set.windows, recipe)
-    if not lessons["names"].any():
-        raise StenellaError("every window holds two species, so none can teach a label")
-    folds, by_group = inner_folds(lessons, recipe.seed)
-    lessons = lessons.assign(fold=folds)
+    examples = plan_examples(training_set.windows, recipe)
+    if not examples["trains_label"].any():
+        raise StenellaError("every window holds two species, so they cannot be told apart")
+    folds, by_group = inner_folds(examples, recipe.seed)
+    examples = examples.assign(fold=folds)
 
-    main, detector = make_stages(lessons, names, recipe, bench)
-    embeddings = bench.embed(main, lessons["view"].tolist())
-    gate = Gate("a network of its own", detector, recipe.detector.threshold) if detector else None
-    naming = Naming(main.label) if main.label else None
-    presence = None
-    if not (detector or main.presence):
-        fitted = fit_against_background(embeddings, lessons, names, recipe)
+    main, detector = make_stages(examples, names, recipe, cache)
+    embeddings = cache.embed(main, examples["view"].tolist())
+    first_stage = presence = None
+    classifier = Classifier(main.label) if main.label else None
+    if detector:
+        first_stage = FirstStage("a network of its own", detector, recipe.detector.threshold)
+    elif not main.presence:
+        fitted = fit_against_background(embeddings, examples, names, recipe)
         presence = presence_of(fitted)
         main = replace(main, presence=presence.head)
-        gate = choose_gate(lessons, presence.held_out >= presence.threshold, labels, recipe, bench)
+        detected = presence.held_out >= presence.threshold
+        first_stage = choose_first_stage(examples, detected, labels, recipe, cache)
         if recipe.head.kind == "ridge" and len(names) > 1:
-            naming = naming_against_background(fitted, len(names))
-    if naming is None and len(names) > 1:
-        naming = fit_naming(embeddings, lessons, "label", names, recipe)
-    main = replace(main, label=naming.head if naming else None)
+            classifier = classifier_against_background(fitted, len(names))
+    if classifier is None and len(names) > 1:
+        classifier = fit_classifier(embeddings, examples, "label", names, recipe)
+    main = replace(main, label=classifier.head if classifier else None)
 
     card = write_card(
         recipe,
         labels,
         training_set.windows,
         presence=presence,
-        naming=naming,
-        gate=gate,
+        classifier=classifier,
+        first_stage=first_stage,
         by_group=by_group,
     )
+    model = Model(card, main, first_stage.stage if first_stage else None)
     if recipe.head.multi_label and len(names) > 1:
-        overlaps = plan_overlaps(lessons, recipe)
-        mixed = bench.embed(main, overlaps["view"].tolist())
-        multi = fit_multi_label(embeddings, lessons, mixed, overlaps, names, recipe)
-        main = replace(main, label_presence=multi.head)
-        thresholds = tuple(map(tuple, multi.pair_thresholds.round(4).tolist()))
-        card = card.model_copy(update={"pair_thresholds": thresholds})
-    call_types = sorted(set(lessons.loc[lessons["names"], "call_type"]) - {""})
-    if len(call_types) > 1:
-        typing = fit_naming(embeddings, lessons, "call_type", call_types, recipe)
-        main = replace(main, call_type=typing.head)
-        card = card.model_copy(update={"call_types": tuple(call_types)})
-    return Model(card, main, gate.stage if gate else None)
+        model = _with_label_presence(model, embeddings, examples, recipe, cache)
+    return _with_call_types(model, embeddings, examples, recipe)
+
+
+def _with_label_presence(
+    model: Model, embeddings: Floats, examples: pd.DataFrame, recipe: Recipe, cache: EmbeddingCache
+) -> Model:
+    overlaps = plan_overlaps(examples, recipe)
+    mixed = cache.embed(model.main, overlaps["view"].tolist())
+    fitted = fit_multi_label(embeddings, examples, mixed, overlaps, list(model.labels), recipe)
+    thresholds = tuple(map(tuple, fitted.pair_thresholds.round(6).tolist()))
+    card = model.card.model_copy(update={"pair_thresholds": thresholds})
+    return replace(model, card=card, main=replace(model.main, label_presence=fitted.head))
+
+
+def _with_call_types(
+    model: Model, embeddings: Floats, examples: pd.DataFrame, recipe: Recipe
+) -> Model:
+    call_types = sorted(set(examples.loc[examples["trains_label"], "call_type"]) - {""})
+    if len(call_types) < 2:
+        return model
+    fitted = fit_classifier(embeddings, examples, "call_type", call_types, recipe)
+    card = model.card.model_copy(update={"call_types": tuple(call_types)})
+    return replace(model, card=card, main=replace(model.main, call_type=fitted.head))

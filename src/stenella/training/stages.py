@@ -17,7 +17,7 @@ from stenella.vocabulary import BACKGROUND
 
 
 def make_stages(
-    lessons: pd.DataFrame, names: list[str], recipe: Recipe, bench: EmbeddingCache
+    examples: pd.DataFrame, names: list[str], recipe: Recipe, cache: EmbeddingCache
 ) -> tuple[Stage, Stage | None]:
     """The main stage, and the detector of `first_stage = "network"`.
 
@@ -25,19 +25,19 @@ def make_stages(
     """
     learns, softmax = recipe.network.learns, recipe.head.kind == "softmax"
     if len(names) == 1:
-        # With nothing to name, all that a network can learn is to detect.
-        return _detector(lessons, recipe, bench) if learns else fixed_stage(recipe), None
+        # With one label there is nothing to classify, so a network learns to detect.
+        return _detector(examples, recipe, cache) if learns else fixed_stage(recipe), None
     if not (learns or softmax):
         return fixed_stage(recipe), None
-    naming = lessons[lessons["names"]]
-    views, classes = naming["view"].tolist(), pd.Index(names).get_indexer(naming["label"])
+    labelled = examples[examples["trains_label"]]
+    views, classes = labelled["view"].tolist(), pd.Index(names).get_indexer(labelled["label"])
     even = np.ones(len(names))
     if learns:
-        main, last = pytorch().train_network(views, classes, even, recipe, bench)
+        main, last = pytorch().train_network(views, classes, even, recipe, cache)
     else:
         main = fixed_stage(recipe)
-        last = pytorch().train_softmax(bench.embed(main, views), classes, even, recipe)
-    detector = _detector(lessons, recipe, bench) if recipe.first_stage == "network" else None
+        last = pytorch().train_softmax(cache.embed(main, views), classes, even, recipe)
+    detector = _detector(examples, recipe, cache) if recipe.first_stage == "network" else None
     return replace(main, label=last if softmax else None), detector
 
 
@@ -67,20 +67,22 @@ def detector_recipe(recipe: Recipe) -> Recipe:
     return changed(recipe, {"picture": {"height": size_px, "width": size_px}})
 
 
-def detector_lessons(lessons: pd.DataFrame, recipe: Recipe) -> pd.DataFrame:
-    """With recorded background, a detector hears no simulated noise unless the recipe asks."""
-    recorded = (lessons["label"] == BACKGROUND) & ~lessons["simulated"]
+def detector_examples(examples: pd.DataFrame, recipe: Recipe) -> pd.DataFrame:
+    """With recorded background, a detector trains on simulated noise only if the recipe asks."""
+    recorded = (examples["label"] == BACKGROUND) & ~examples["simulated"]
     if recorded.any() and not recipe.augment.noise_copies:
-        return lessons[(lessons["names"] | (lessons["copy"] == 0)) & ~lessons["simulated"]]
-    return lessons
+        return examples[
+            (examples["trains_label"] | (examples["copy"] == 0)) & ~examples["simulated"]
+        ]
+    return examples
 
 
-def _detector(lessons: pd.DataFrame, recipe: Recipe, bench: EmbeddingCache) -> Stage:
+def _detector(examples: pd.DataFrame, recipe: Recipe, cache: EmbeddingCache) -> Stage:
     """A network that tells calls from background, with the two weighing the same."""
-    lessons = detector_lessons(lessons, recipe)
-    present = (lessons["label"] != BACKGROUND).to_numpy(int)
+    examples = detector_examples(examples, recipe)
+    present = (examples["label"] != BACKGROUND).to_numpy(int)
     stage, last = pytorch().train_network(
-        lessons["view"].tolist(), present, 1 / np.bincount(present), detector_recipe(recipe), bench
+        examples["view"].tolist(), present, 1 / np.bincount(present), detector_recipe(recipe), cache
     )
     # The softmax of two logits is the logistic function of their difference.
     return replace(stage, presence=LinearHead(np.diff(last.weights), np.diff(last.bias)))

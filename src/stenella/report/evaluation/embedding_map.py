@@ -53,7 +53,7 @@ def draw_embedding_map(page: Page, embeddings: pd.DataFrame, labels: pd.Series) 
 
 
 def _even_sample(labels: pd.Series) -> pd.Series:
-    """Labels take turns, so that a rare one keeps all its clips."""
+    """A sample that is as even over the labels as possible, so a rare one keeps all its clips."""
     shuffled = labels.sample(frac=1, random_state=0)
     turns = shuffled.groupby(shuffled).cumcount()
     return shuffled.loc[turns.sort_values(kind="stable").index[:_MOST_POINTS]]

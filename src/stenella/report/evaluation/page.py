@@ -47,7 +47,7 @@ def write_evaluation_report(result: Evaluation, folder: Path) -> Path:
 
 
 def worst_mistakes(result: Evaluation) -> pd.DataFrame:
-    """The surest wrong answers. Each kind of confusion gets a turn before any gets a second."""
+    """The most confident wrong answers: one of each kind of confusion, then a second of each."""
     clips = result.predictions
     wrong = clips[
         (clips["truth"] != clips["top_label"]) & ~clips["truth"].isin(result.metrics["untestable"])
@@ -59,7 +59,7 @@ def worst_mistakes(result: Evaluation) -> pd.DataFrame:
 
 
 def _pictured(clip: dict[str, Any], result: Evaluation) -> dict[str, Any]:
-    """`clip`, with the window that spoke most strongly for the wrong label."""
+    """`clip`, with a picture of the window that scored highest for the wrong label."""
     windows = result.windows
     own = windows[
         (windows["annotation"] == clip["annotation"]) & (windows["shuffle"] == clip["shuffle"])

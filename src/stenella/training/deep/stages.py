@@ -33,17 +33,17 @@ def train_network(
     classes: Ints,
     class_weights: Floats,
     recipe: Recipe,
-    bench: EmbeddingCache,
+    cache: EmbeddingCache,
 ) -> tuple[Stage, LinearHead]:
     """The recipe's network after learning `classes`, and its last layer."""
-    with seeded(recipe.seed, threads=bench.workers):
+    with seeded(recipe.seed, threads=cache.workers):
         # Built first, so that missing weights stop the run before any picture is drawn.
         network, example = build_network(recipe), example_batch(recipe)
         model = classifier(network, example, len(class_weights), recipe.network.dropout)
-        files = bench.picture_files(recipe.front_end, views)
-        examples = Examples(lambda rows: bench.store.read(files[rows]), classes, class_weights)
+        files = cache.picture_files(recipe.front_end, views)
+        examples = Examples(lambda rows: cache.store.read(files[rows]), classes, class_weights)
         task = [recipe.model_dump_json(), [file.name for file in files], classes.tolist()]
-        checkpoint = bench.checkpoint(hashlib.sha256(repr(task).encode()).hexdigest()[:32])
+        checkpoint = cache.checkpoint(hashlib.sha256(repr(task).encode()).hexdigest()[:32])
         train_loop(model, examples, recipe.training, seed=recipe.seed, checkpoint=checkpoint)
         return Stage(recipe.front_end, to_onnx(network, example)), _last_layer(model)
 

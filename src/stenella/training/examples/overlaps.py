@@ -17,7 +17,7 @@ def plan_overlaps(examples: pd.DataFrame, recipe: Recipe) -> pd.DataFrame:
     Every label gets the same number. Windows are chosen by key and not by position, so that most
     choices, and their cached embeddings, stay the same from one fold to the next.
     """
-    plain = examples[examples["names"] & (examples["copy"] == 0)].sort_values("key")
+    plain = examples[examples["trains_label"] & (examples["copy"] == 0)].sort_values("key")
     excerpts = {row: view.excerpt for row, view in plain["view"].items()}
     pools = [keys for _, keys in plain.groupby("label")["key"]]
     places = [keys.to_numpy(float) / 2**64 for keys in pools]

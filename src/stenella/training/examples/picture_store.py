@@ -14,7 +14,7 @@ from stenella.training.examples.views import View, view_features
 from stenella.writing import replacing
 
 _VERSION = version("stenella")
-# `replacing` keeps processes apart, but not the threads of one.
+# `replacing` is safe between processes, but not between threads.
 _WRITING = threading.Lock()
 
 

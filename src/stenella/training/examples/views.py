@@ -1,4 +1,4 @@
-"""Views: windows of audio as a network is to hear them, plain or augmented.
+"""Views: windows of audio as a network receives them, plain or augmented.
 
 A view is a small description that always renders to the same samples, so it can be a cache key.
 """
@@ -14,13 +14,14 @@ import numpy as np
 import pandas as pd
 
 from stenella._typing import Floats
-from stenella.audio import Recording, Sound, margin_s, read_sound
+from stenella.audio import Recording, Sound, margin_s, read_sound, with_margins
 from stenella.features import FrontEnd
 from stenella.simulation import calibration_tones, mix, rough_sea
 from stenella.training.examples.overlay import overlaid
 
 _WHOLE_FILE_FRAMES = 1 << 22  # shorter files are decoded once and kept while their views render
-_TONES_CHANCE = 0.05  # they open every file of some recorders, so one mistake would be many
+_TONES_CHANCE = 0.05  # some recorders start every file with calibration tones
+_PIECE_S = 4
 _SMEARED_BINS = 4
 _NOISE_BANK_SAMPLES = 1 << 24
 
@@ -37,13 +38,28 @@ class Excerpt:
 
 @dataclass(frozen=True)
 class View:
-    """An excerpt with changes. With no excerpt, `duration_s` of simulated sea noise.
+    """An excerpt, and the changes to make to it.
 
-    With `snr_db`, `noise` is added, or simulated sea noise if there is none. `placed` puts a short
-    excerpt once into that noise, as a scan meets it, instead of padding it. `recorded_hz` removes
-    what a slower recorder would miss. With `noise_share`, the two are instead blended at the levels
-    that they were recorded at. `sigma` degrades the recording with white noise, and `level` is the
-    RMS of simulated noise that stands alone. `smeared` leaves only what is steady.
+    Attributes
+    ----------
+    excerpt : Excerpt or None
+        None stands for simulated sea noise, `duration_s` long and with an RMS of `level`.
+    seed : int
+        Decides everything that is random.
+    snr_db : float or None
+        Add `noise`, or else simulated sea noise, at this signal-to-noise ratio.
+    placed : bool
+        Put a short excerpt once into that noise, as a scan meets it, instead of padding it.
+    recorded_hz : float
+        Remove the frequencies above this, as a slower recorder would.
+    noise_share : float
+        Blend in this share of `noise`, with both at their recorded levels.
+    sigma : float
+        Add white noise of this standard deviation.
+    smeared : bool
+        Keep only what is steady.
+    overlap : Excerpt or None
+        Add this second call, with its noise floor `overlap_db` above that of `excerpt`.
     """
 
     excerpt: Excerpt | None
@@ -86,11 +102,9 @@ def view_features(view: View, front_end: FrontEnd) -> Floats:
             rate = front_end.working_rate(source_rate)
         samples = _filled(view.excerpt, rate, front_end.windows.length_s)
     if view.overlap:
-        length_s = front_end.windows.length_s
-        first, second = (
-            front_end.pad(part, round(length_s * rate))[: round(length_s * rate)]
-            for part in (samples, _filled(view.overlap, rate, length_s))
-        )
+        size = round(front_end.windows.length_s * rate)
+        added = _filled(view.overlap, rate, front_end.windows.length_s)
+        first, second = (front_end.pad(part, size)[:size] for part in (samples, added))
         bandwidth = view.overlap.recording.sample_rate / rate
         samples = overlaid(first, second, gain_db=view.overlap_db, bandwidth=bandwidth)
     if view.smeared:
@@ -190,9 +204,11 @@ def _read(excerpt: Excerpt, rate: int) -> Floats:
     first_s, last_s = 0, math.ceil(recording.duration_s)
     if recording.frames * max(1, rate / recording.sample_rate) > _WHOLE_FILE_FRAMES:
         # Pieces of a few seconds, so that a window's copies and neighbours find it decoded.
-        margin = margin_s(recording.sample_rate, rate)
-        first_s = max(0, int(excerpt.start_s) // 4 * 4 - margin)
-        last_s = math.ceil(excerpt.end_s / 4) * 4 + margin
+        first_s, last_s = with_margins(
+            excerpt.start_s // _PIECE_S * _PIECE_S,
+            math.ceil(excerpt.end_s / _PIECE_S) * _PIECE_S,
+            margin_s(recording.sample_rate, rate),
+        )
     sound = _decoded(recording, excerpt.channel, first_s, last_s, rate)
     start, end = (round(time_s * rate) - sound.first for time_s in (excerpt.start_s, excerpt.end_s))
     return sound.samples[start:end]

@@ -1,9 +1,9 @@
-"""From annotations to the windows that teach and test."""
+"""From annotations to the windows for training and testing."""
 
 import numpy as np
 import pandas as pd
 
-from stenella._typing import Floats, Ints
+from stenella._typing import Bools, Floats, Ints
 from stenella.features import FrontEnd
 from stenella.vocabulary import BACKGROUND
 
@@ -34,6 +34,13 @@ def spread(count: int, most: int) -> Ints:
     return np.linspace(0, count - 1, min(count, most)).round().astype(int)
 
 
+def touched(annotations: pd.DataFrame, starts_s: Floats, ends_s: Floats) -> Bools:
+    """Whether any of one channel's `annotations` overlaps each span."""
+    rows = annotations.sort_values("start_s")
+    begun = np.searchsorted(rows["start_s"], ends_s)
+    return np.append(-np.inf, rows["end_s"].cummax())[begun] > starts_s
+
+
 def _spans(row: pd.Series, front_end: FrontEnd) -> Floats:
     """Start, end and slack of an annotation's windows, (windows, 3)."""
     length_s, span_s = front_end.windows.length_s, row.end_s - row.start_s
@@ -56,13 +63,14 @@ def _other_labels(windows: pd.DataFrame, annotations: pd.DataFrame, reach_s: flo
     others: list[tuple[str, ...]] = [()] * len(windows)
     place = ["path", "channel"]
     several = annotations.groupby(place)["label"].transform("nunique") > 1
-    calls = annotations[several & (annotations["label"] != BACKGROUND)].sort_values("start_s")
+    calls = annotations[several & (annotations["label"] != BACKGROUND)]
     rows_at = windows.groupby(place).indices
     for (path, channel, label), ones in calls.groupby([*place, "label"]):
         rows = rows_at.get((path, channel), np.empty(0, int))
         here = windows.iloc[rows]
-        begun = np.searchsorted(ones["start_s"], here["end_s"] + reach_s)
-        latest_end_s = np.append(-np.inf, ones["end_s"].cummax())[begun]
-        for row in rows[(latest_end_s > here["start_s"] - reach_s) & (here["label"] != label)]:
+        met = touched(
+            ones, here["start_s"].to_numpy() - reach_s, here["end_s"].to_numpy() + reach_s
+        )
+        for row in rows[met & (here["label"] != label)]:
             others[row] += (label,)
     return pd.Series(others, windows.index, object)

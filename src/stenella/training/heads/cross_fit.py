@@ -1,4 +1,4 @@
-"""Fitting a head on all lessons, and again with each fold of groups held out to calibrate it."""
+"""Fitting a head on all examples, and again with each fold of groups held out to calibrate it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -20,78 +20,79 @@ _SIMULATED_SHARE = 0.3  # of the background's weight, when there is real backgro
 
 @dataclass(frozen=True, eq=False)
 class CrossFit:
-    """`raw` has each lesson's outputs from a head that never heard its fold, where there was one.
+    """A head fitted to all examples, and its outputs under cross-validation.
 
-    `fair` marks the lessons for which there was, and whose class that head had been taught.
+    Where `held_out` is true, `raw` has an example's outputs from a head that was trained on its
+    class but not on its fold. `classes` has each example's class.
     """
 
     head: LinearHead
-    lessons: pd.DataFrame
+    examples: pd.DataFrame
     classes: Ints
     raw: Floats
-    fair: Bools
+    held_out: Bools
 
 
-def inner_folds(lessons: pd.DataFrame, seed: int) -> tuple[Ints, bool]:
+def inner_folds(examples: pd.DataFrame, seed: int) -> tuple[Ints, bool]:
     """Folds for calibration, and whether they hold out whole groups.
 
-    Where most labels have one group, the next best thing is held out: annotations, else windows.
+    If most labels have one group, annotations are held out instead, or failing that windows.
     """
-    calls = lessons[lessons["label"] != BACKGROUND]
+    calls = examples[examples["label"] != BACKGROUND]
     for unit in ("group", "annotation", "window"):
         if 2 * len(untestable_labels(calls["label"], calls[unit])) <= calls["label"].nunique():
             break
-    kinds = lessons["label"].mask(lessons["simulated"], "")
-    units = lessons[unit].astype(str)
-    # Holding out most of the recorded background at once would calibrate a head that knew none.
+    kinds = examples["label"].mask(examples["simulated"], "")
+    units = examples[unit].astype(str)
+    # Holding out most of the recorded background at once would calibrate a head trained on none.
     recorded = kinds == BACKGROUND
     if units[recorded].value_counts(normalize=True).max() > _MOST_BACKGROUND:
-        places = lessons.loc[recorded, "window"].rank(method="dense", pct=True)
+        places = examples.loc[recorded, "window"].rank(method="dense", pct=True)
         units[recorded] = "background part " + np.ceil(places * _INNER_FOLDS).astype(str)
     return grouped_folds(kinds, units, count=_INNER_FOLDS, seed=seed), unit == "group"
 
 
 def cross_fit(
-    fit: Callable[[Bools], LinearHead], embeddings: Floats, lessons: pd.DataFrame, classes: Ints
+    fit: Callable[[Bools], LinearHead], embeddings: Floats, examples: pd.DataFrame, classes: Ints
 ) -> CrossFit:
-    """`fit` makes a head from some of the lessons, which have a `fold` column."""
-    head = fit(np.ones(len(lessons), bool))
-    raw, fair = head(embeddings), np.zeros(len(lessons), bool)
-    folds = lessons["fold"].to_numpy()
+    """`fit` makes a head from some of the examples, which have a `fold` column."""
+    head = fit(np.ones(len(examples), bool))
+    raw, held_out = head(embeddings), np.zeros(len(examples), bool)
+    folds = examples["fold"].to_numpy()
     for held in (folds == fold for fold in np.unique(folds)):
-        taught = np.unique(classes[~held])
-        if len(taught) > 1:
+        learned = np.unique(classes[~held])
+        if len(learned) > 1:
             raw[held] = fit(~held)(embeddings[held])
-            fair[held] = np.isin(classes[held], taught)
-    return CrossFit(head, lessons, classes, raw, fair)
+            held_out[held] = np.isin(classes[held], learned)
+    return CrossFit(head, examples, classes, raw, held_out)
 
 
 def cross_fit_ridge(
-    embeddings: Floats, lessons: pd.DataFrame, classes: Ints, *, count: int, penalty: float
+    embeddings: Floats, examples: pd.DataFrame, classes: Ints, *, count: int, penalty: float
 ) -> CrossFit:
     """`cross_fit` with ridge regression."""
 
     def fit(rows: Bools) -> LinearHead:
-        part, windows = lessons[rows], lessons["window"].to_numpy()[rows]
-        weights = lesson_weights(part, classes[rows])
+        part, windows = examples[rows], examples["window"].to_numpy()[rows]
+        weights = example_weights(part, classes[rows])
         return fit_ridge(
             embeddings[rows], classes[rows], weights, windows, count=count, penalty=penalty
         )
 
-    return cross_fit(fit, embeddings, lessons, classes)
+    return cross_fit(fit, embeddings, examples, classes)
 
 
-def lesson_weights(lessons: pd.DataFrame, classes: Ints) -> Floats:
+def example_weights(examples: pd.DataFrame, classes: Ints) -> Floats:
     """Weights that sum to 1: half for any background, and the rest evenly for the classes."""
-    animal = (lessons["label"] != BACKGROUND).to_numpy(int)
-    simulated = lessons["simulated"].to_numpy()
-    kinds = np.where(simulated, [-1 - view.smeared for view in lessons["view"]], classes)
-    weights = balanced_weights(lessons, pd.Series(kinds, lessons.index))
+    animal = (examples["label"] != BACKGROUND).to_numpy(int)
+    simulated = examples["simulated"].to_numpy()
+    kinds = np.where(simulated, [-1 - view.smeared for view in examples["view"]], classes)
+    weights = balanced_weights(examples, pd.Series(kinds, examples.index))
     weights[simulated] *= _SIMULATED_SHARE / (1 - _SIMULATED_SHARE)
     weights /= np.bincount(animal, weights)[animal]
     return weights / weights.sum()
 
 
-def clips_of(lessons: pd.DataFrame) -> Ints:
-    """A number for each hearing of an annotation: plain, or as one of its noise copies."""
-    return lessons.groupby(["annotation", "copy"]).ngroup().to_numpy()
+def clips_of(examples: pd.DataFrame) -> Ints:
+    """A number for each version of an annotation: the plain one, and each noise copy."""
+    return examples.groupby(["annotation", "copy"]).ngroup().to_numpy()

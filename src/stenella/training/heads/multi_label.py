@@ -10,7 +10,7 @@ from stenella.model import LinearHead
 from stenella.model.odds import expit
 from stenella.recipe import Recipe
 from stenella.training.heads.calibration import fit_sigmoid
-from stenella.training.heads.cross_fit import lesson_weights
+from stenella.training.heads.cross_fit import example_weights
 from stenella.training.heads.ridge import solve_ridge, standard_scale
 
 # These three trade overlaps found against false second labels. docs/accuracy.md has both rates.
@@ -48,7 +48,7 @@ def fit_multi_label(
     first, second = (np.append(rows, overlaps[part]) for part in ("first", "second"))
     targets = own[first] | own[second]
     weights = np.append(
-        lesson_weights(examples, classes) * (1 - _OVERLAP_WEIGHT),
+        example_weights(examples, classes) * (1 - _OVERLAP_WEIGHT),
         np.full(len(overlaps), _OVERLAP_WEIGHT / len(overlaps)),
     ).astype(np.float32)
     points = np.concatenate([embeddings, overlap_embeddings])

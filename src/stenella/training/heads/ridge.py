@@ -8,6 +8,7 @@ import scipy.sparse
 from stenella._typing import Bools, Floats, Ints
 from stenella.model.heads import DirectionHead, directions
 
+# Without it, 2% fewer held-out Watkins clips are detected, and a fifth more real background.
 _EXAGGERATION = 2.0
 
 

@@ -15,17 +15,17 @@ from stenella.recipe import Recipe
 _SEARCH_FOLDS = 5
 _SEARCH_ROWS = 3_000  # the search keeps a square matrix of them
 _CONSTANT = 1e-6  # a number that varies less is left unscaled, or its rounding would count
-_NO_CONTEST = 10.0  # the margin of a class that was taught over one that was not
+_NO_CONTEST = 10.0  # the margin of a class with training rows over one with none
 
 
 def svm_fitter(
-    embeddings: Floats, lessons: pd.DataFrame, classes: Ints, count: int, recipe: Recipe
+    embeddings: Floats, examples: pd.DataFrame, classes: Ints, count: int, recipe: Recipe
 ) -> Callable[[Bools], SvmHead]:
-    """Search the recipe's grid within `lessons`, and return what fits a head to some of them."""
-    folds = lessons["fold"].to_numpy()
+    """Search the recipe's grid within `examples`, and return what fits a head to some of them."""
+    folds = examples["fold"].to_numpy()
     if recipe.head.svm_search == "windows":
         folds = grouped_folds(
-            pd.Series(classes), lessons["window"], count=_SEARCH_FOLDS, seed=recipe.seed
+            pd.Series(classes), examples["window"], count=_SEARCH_FOLDS, seed=recipe.seed
         )
     c, gamma = search_grid(embeddings, classes, folds, recipe)
     log.debug("The SVM's search chose C = %g and gamma = %g", c, gamma)
@@ -63,22 +63,22 @@ def fit_svm(embeddings: Floats, classes: Ints, *, count: int, c: float, gamma: f
     centre, scale = _standard(embeddings)
     scale /= np.float32(gamma**0.5)
     points = (embeddings - centre) / scale
-    taught = np.unique(classes)
+    learned = np.unique(classes)
     bias = np.zeros((count, count), np.float32)
-    bias[taught] += _NO_CONTEST
-    bias[:, taught] -= _NO_CONTEST
-    if len(taught) < 2:
-        return SvmHead(np.zeros((1, count), np.float32), bias, centre, scale, points[:1], taught)
+    bias[learned] += _NO_CONTEST
+    bias[:, learned] -= _NO_CONTEST
+    if len(learned) < 2:
+        return SvmHead(np.zeros((1, count), np.float32), bias, centre, scale, points[:1], learned)
     machine = SVC(C=c, gamma=1.0).fit(points, classes)
     owners = classes[machine.support_]
     weights = np.zeros((len(owners), count), np.float32)
-    for own, owner in enumerate(taught):
+    for own, owner in enumerate(learned):
         # libsvm keeps a signed weight for each other class, in order.
         rows = owners == owner
-        weights[np.ix_(rows, np.delete(taught, own))] = np.abs(machine.dual_coef_[:, rows].T)
+        weights[np.ix_(rows, np.delete(learned, own))] = np.abs(machine.dual_coef_[:, rows].T)
     # With two classes, scikit-learn turns the sign round to favour the second.
-    offsets = machine.intercept_ * (-1 if len(taught) == 2 else 1)
-    for (first, second), offset in zip(combinations(taught, 2), offsets, strict=True):
+    offsets = machine.intercept_ * (-1 if len(learned) == 2 else 1)
+    for (first, second), offset in zip(combinations(learned, 2), offsets, strict=True):
         bias[first, second], bias[second, first] = offset, -offset
     return SvmHead(weights, bias, centre, scale, points[machine.support_], owners)
 

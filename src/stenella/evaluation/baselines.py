@@ -1,4 +1,4 @@
-"""What can be scored without listening: a label guessed from facts about the file."""
+"""Baselines that use no audio: a label guessed from facts about the file."""
 
 from pathlib import PureWindowsPath
 
@@ -12,7 +12,7 @@ from stenella.labels.folds import random_test_rows
 _PREFIX_LETTERS = 5
 
 
-def shortcut_scores(annotations: pd.DataFrame, protocol: Protocol) -> dict[str, dict[str, float]]:
+def no_audio_scores(annotations: pd.DataFrame, protocol: Protocol) -> dict[str, dict[str, float]]:
     """Accuracy and macro-F1 of guessing from sample rate, duration or file-name prefix alone.
 
     The guess is the label most given to training rows with the nearest value, each label weighing

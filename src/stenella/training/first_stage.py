@@ -1,14 +1,14 @@
-"""Choosing a first stage: a cheap one that spares the main network work and hides no label."""
+"""Choosing a first stage: a cheap test that lets the main network skip empty windows."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
 
 from stenella._typing import Bools, Floats
 from stenella.model import Label, Stage, builtin_detector, builtin_encoder
+from stenella.model.odds import expit
 from stenella.recipe import Recipe, changed
 from stenella.training.embedding_cache import EmbeddingCache
 from stenella.training.heads.presence import (
@@ -20,15 +20,15 @@ from stenella.training.heads.presence import (
 from stenella.vocabulary import BACKGROUND
 
 PASSED_SHARE = 0.98
-_WORTHWHILE_WORK = 0.7  # of the main stage's; where calls are many, a gate only adds work
-_SAFETY = 0.5  # the threshold goes this far below the weakest call that must pass
+_WORTHWHILE_WORK = 0.7  # of the main stage's; among many calls, a first stage only adds work
+_SAFETY = 0.5  # the threshold is this share of the score of the weakest call that must pass
 _HIGHEST_THRESHOLD = 0.1  # calls at sea are fainter than those that people label
 _HEIGHT = 128
 _COLUMNS = 48
 
 
 @dataclass(frozen=True, eq=False)
-class Gate:
+class FirstStage:
     """A first stage, its threshold, and the share of held-out background that it stops."""
 
     name: str
@@ -37,35 +37,35 @@ class Gate:
     stopped: float = 0.0
 
 
-def choose_gate(
-    lessons: pd.DataFrame,
+def choose_first_stage(
+    examples: pd.DataFrame,
     detected: Bools,
     labels: list[Label],
     recipe: Recipe,
-    bench: EmbeddingCache,
-) -> Gate | None:
+    cache: EmbeddingCache,
+) -> FirstStage | None:
     """The first stage that leaves a scan of background the least work, if any saves enough.
 
-    `detected` says which lessons the main stage finds when their group is held out.
+    `detected` says which examples the main stage finds when their group is held out.
     """
     if recipe.first_stage == "none" or not recipe.whitened:
         return None
-    used = (lessons["copy"] <= 1).to_numpy()
-    lessons, detected = lessons[used], detected[used]
-    views, names = lessons["view"].tolist(), [label.name for label in labels]
+    used = (examples["copy"] <= 1).to_numpy()
+    examples, detected = examples[used], detected[used]
+    views, names = examples["view"].tolist(), [label.name for label in labels]
     best, least_work = None, _WORTHWHILE_WORK
     for name, stage, work in _candidates(labels, recipe):
         if work >= least_work:
             break
-        embeddings = bench.embed(stage, views)
+        embeddings = cache.embed(stage, views)
         if stage.presence:
             presence = expit(stage.presence(embeddings).max(axis=1))
         else:
-            fitted = presence_of(fit_against_background(embeddings, lessons, names, recipe))
+            fitted = presence_of(fit_against_background(embeddings, examples, names, recipe))
             stage, presence = replace(stage, presence=fitted.head), fitted.held_out
-        gate = _gate(name, stage, presence, lessons, detected)
-        if work + 1 - gate.stopped < least_work:
-            best, least_work = gate, work + 1 - gate.stopped
+        candidate = _with_threshold(name, stage, presence, examples, detected)
+        if work + 1 - candidate.stopped < least_work:
+            best, least_work = candidate, work + 1 - candidate.stopped
     return best
 
 
@@ -86,18 +86,18 @@ def _small(recipe: Recipe) -> Recipe:
     frame_hop = max(picture.frame_hop, picture.n_fft // picture.frame_hop * picture.frame_hop)
     merged = int(np.clip(round(recipe.window_samples / frame_hop / _COLUMNS), 1, 64))
     small = {"height": _HEIGHT, "frame_hop": frame_hop, "frames_per_column": merged}
-    # A Hamming taper still hears a click at the edge of a frame.
+    # A Hamming taper still catches a click at the edge of a frame.
     return changed(recipe, {"picture": {**small, "taper": "hamming"}})
 
 
-def _gate(
-    name: str, stage: Stage, presence: Floats, lessons: pd.DataFrame, detected: Bools
-) -> Gate:
-    """The threshold passes 98% of each label's calls, and of the windows detected in noise."""
-    calls = plain_calls(lessons, presence).groupby("label")
+def _with_threshold(
+    name: str, stage: Stage, presence: Floats, examples: pd.DataFrame, detected: Bools
+) -> FirstStage:
+    """Set a threshold that passes 98% of each label's calls, and of those `detected` in noise."""
+    calls = plain_calls(examples, presence).groupby("label")
     weakest = calls.quantile(1 - PASSED_SHARE, interpolation="lower").min()
-    found = presence[(lessons["label"] != BACKGROUND).to_numpy() & detected]
+    found = presence[(examples["label"] != BACKGROUND).to_numpy() & detected]
     threshold = _SAFETY * float(min(weakest, np.quantile(np.append(found, 1), 1 - PASSED_SHARE)))
     threshold = min(threshold, _HIGHEST_THRESHOLD)
-    stopped = float(np.mean(presence[background_rows(lessons)] < threshold))
-    return Gate(name, stage, threshold, stopped)
+    stopped = float(np.mean(presence[background_rows(examples)] < threshold))
+    return FirstStage(name, stage, threshold, stopped)
