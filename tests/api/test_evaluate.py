@@ -58,6 +58,7 @@ def test_the_audit_and_the_learning_curve_are_there(evaluated):
     assert [point["clips_per_label"] for point in metrics["learning_curve"]] == [1, 2, 5, 10]
 
 
+@pytest.mark.slow
 def test_labels_that_only_name_recordings_score_well_only_on_the_leaky_split(tmp_path):
     for number in range(8):
         rng = np.random.default_rng(number)
@@ -127,6 +128,7 @@ def test_fully_annotated_recordings_are_scored_by_encounter(model_file, tmp_path
     assert again.metrics["scan"]["false_encounters"] == 0
 
 
+@pytest.mark.slow
 def test_watkins_species_are_named_on_tapes_held_out(real_data):
     metrics = stenella.evaluate(real_data / "watkins" / "benchmark.csv").metrics
     assert metrics["untestable"] == ["Bowhead_Whale", "Melon_Headed_Whale"]

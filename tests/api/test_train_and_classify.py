@@ -139,6 +139,7 @@ def test_a_baleen_model_needs_no_background_and_no_dolphin_detector(moans):
     assert (quiet["label"], quiet["top_label"]) == ("background", "whale")
 
 
+@pytest.mark.slow
 def test_training_gives_the_same_model_on_any_number_of_workers(moans, tmp_path):
     recipe = changed(stenella.load_recipe(), {"first_stage": "none", "augment.noise_copies": 1})
     for workers in (1, 3):
@@ -155,6 +156,7 @@ def test_calibration_tones_seldom_fool_a_trained_model(model_file):
     assert (labels == "background").mean() >= 0.95
 
 
+@pytest.mark.slow
 def test_a_silent_clip_is_left_out_and_not_learned(tmp_path):
     (tmp_path / "a").mkdir()
     for seed in range(4):

@@ -109,6 +109,7 @@ def test_most_field_clips_of_dolphins_are_flagged(real_data):
     assert sum((real_answers(clip).label == "dolphin").any() for clip in clips) >= 9
 
 
+@pytest.mark.slow
 def test_most_watkins_dolphins_are_flagged(real_data):
     table = pd.read_csv(real_data / "watkins" / "benchmark.csv")
     clips = table.file[table.label.str.contains("Dolphin")]

@@ -123,6 +123,7 @@ def test_other_labels_or_settings_reuse_no_run(folder):
     assert len(set(keys)) == 2 * 2 * 2 * 3
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_the_same_results(result, folder):
     distributed = pytest.importorskip("distributed")
     local = {"n_workers": 1, "threads_per_worker": 2, "processes": False, "dashboard_address": None}
@@ -176,6 +177,7 @@ def test_detection_is_scored_where_background_is_tested():
     assert found == pytest.approx([5 / 8, 3 / 5, 3 / 4])
 
 
+@pytest.mark.slow
 def test_the_papers_svm_scores_as_in_the_paper(real_data, tmp_path, monkeypatch):
     monkeypatch.setattr(examples, "_SIMULATED_WINDOWS", 40)  # they train only presence
     one = {"recipe": "mfcc-svm", "protocol": {"shuffles": 1}}

@@ -78,12 +78,14 @@ RIGHT = ({"low": True, "high": True, "background": False}, ["low", "high"])
         ("efficientnet-frozen", TINY | {"training": {"epochs": 150, "learning_rate": 0.05}}),
     ],
 )
+@pytest.mark.slow
 def test_a_preset_learns_and_its_file_runs(data, tmp_path, preset, changes):
     stenella.train(data, tmp_path / "a.stenella", recipe=recipe(preset, changes), workers=1)
     assert answers(stenella.load_model(tmp_path / "a.stenella")) == RIGHT
     assert [path.name for path in tmp_path.iterdir()] == ["a.stenella"]
 
 
+@pytest.mark.slow
 def test_cetusids_two_networks_scan_together_without_pytorch(data, tmp_path):
     small = {"picture.height": 127, "picture.width": 127, "detector.size_px": 128}
     small |= {"training.epochs": 12, "training.batch_size": 8, "training.learning_rate": 2e-3}
@@ -104,6 +106,7 @@ def test_cetusids_two_networks_scan_together_without_pytorch(data, tmp_path):
     assert done.stdout.split() == ["2.0", "2.5", "3.0", "3.5", "high", "False"]
 
 
+@pytest.mark.slow
 def test_a_network_with_one_species_learns_to_detect_it(data):
     labels = stenella.LabelOptions(label_map={"low": "skip"})
     model = stenella.train(data, recipe=recipe("mobilenet", TINY), labels=labels, workers=1)
@@ -111,6 +114,7 @@ def test_a_network_with_one_species_learns_to_detect_it(data):
     assert (present["high"], present["background"]) == (True, False)
 
 
+@pytest.mark.slow
 def test_interrupted_training_resumes(data, tmp_path, monkeypatch):
     epochs, run_epoch = [], descent._Learner.run_epoch
 
