@@ -59,8 +59,10 @@ def make_scan(folder: Path) -> None:
     count = -(-WINDOWS // (FILE_S - 1))
     paths = [audio / f"SIMULATED_{START + n * PERIOD:%Y%m%dT%H%M%SZ}.wav" for n in range(count)]
     sources = paths[: len(SPECIES)]
-    for path, species in zip(sources, SPECIES, strict=True):
-        sound, bout = wind(rng, FILE_S, SAMPLE_RATE), slice(CALLING_S * SAMPLE_RATE)
+    # Calls at one offset in every file would be taken for the recorder's own sound.
+    firsts = np.arange(len(SPECIES)) * FILE_S * SAMPLE_RATE // len(SPECIES)
+    for path, species, first in zip(sources, SPECIES, firsts, strict=True):
+        sound, bout = wind(rng, FILE_S, SAMPLE_RATE), slice(first, first + CALLING_S * SAMPLE_RATE)
         sound[bout] = mix(calling(rng, species, CALLING_S, SAMPLE_RATE), sound[bout], 6)
         soundfile.write(path, 0.5 * sound / np.abs(sound).max(), SAMPLE_RATE)
     options = {"detect": "dolphin", "gap_minutes": 15, "report": False, "workers": 1}
@@ -138,6 +140,7 @@ def main() -> None:
         scan, clip = stenella.load_scan(folder / "scan"), min((folder / "audio").iterdir())
         (indexer,) = open_indexers(scan).values()
         windows = len(indexer.index.windows())
+        assert len(scan.encounters) > TURNS
         assert len(scan.detections) >= DETECTIONS and windows >= WINDOWS
         print(f"{scan}, {windows:,} embedded windows")
 

@@ -17,7 +17,9 @@ from stenella.errors import StenellaError
 from stenella.features import Settings
 from stenella.features.display import display_spectrogram
 
-MAX_SAMPLES = 1 << 23  # of one excerpt
+# The most samples in one excerpt. A band that reaches only this share of the sample rate is stepped
+# down at once, and takes so little memory that its excerpts may be longer.
+LIMITS = {"samples": 1 << 23, "low_band_share": 1 / 48, "low_band_samples": 1 << 25}
 _BINS_PER_HUE_CYCLE = 16
 _BRIGHTEST_DB = 26.0  # above the noise floor
 _PLAYED_RATE = 48_000
@@ -116,8 +118,10 @@ def _check(recording: Recording, box: Box) -> None:
         raise StenellaError(f"`high_hz` must be above `low_hz`, and at most {rate / 2:g} Hz")
     if box.start_s >= recording.duration_s:
         raise StenellaError(f"The recording ends at {recording.duration_s:g} s")
-    if not 1 <= (box.end_s - box.start_s) * rate <= MAX_SAMPLES + 1:
-        raise StenellaError(f"At most {MAX_SAMPLES / rate:.0f} s can be shown at once")
+    low_band = box.high_hz <= LIMITS["low_band_share"] * rate
+    max_samples = LIMITS["low_band_samples" if low_band else "samples"]
+    if not 1 <= (box.end_s - box.start_s) * rate <= max_samples + 1:
+        raise StenellaError(f"At most {max_samples / rate:.0f} s can be shown at once")
 
 
 def _band_pass(sound: Sound, box: Box) -> Floats:

@@ -18,7 +18,7 @@ from stenella.reviewing.session import ReviewSession
 from stenella.scanning import ScanResult
 from stenella.scanning.locator import MovedError
 from stenella.survey.times import parse_times
-from stenella.web.excerpts import MAX_SAMPLES
+from stenella.web.excerpts import LIMITS
 
 Record = dict[str, Any]
 _SHOWN = 4  # of the best windows, and of the most doubtful
@@ -52,7 +52,7 @@ def overview(session: ReviewSession) -> Record:
         "name": scan.folder.resolve().name,
         "scopes": [_scope(session, scope) for scope in session.scopes.values()],
         "reviewer": session.reviewer,
-        "max_samples": MAX_SAMPLES,
+        "limits": LIMITS,
         "lanes": _lanes(session, origins_s),
         "encounters": _records(table.join(_encounter_verdicts(scan))),
     }

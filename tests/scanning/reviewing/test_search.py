@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,6 +7,7 @@ import soundfile
 
 import stenella
 from stenella import StenellaError
+from stenella.features import FrontEnd, Picture, Windows
 from stenella.similarity import embedding
 from stenella.similarity.embedding import Embedder
 from stenella.simulation import SPECIES, calling, mix, wind
@@ -67,6 +70,13 @@ def test_audio_is_embedded_once_and_new_files_are_added(record, scan, clip, embe
     new = record("a_20250602T000000Z.wav", 60, seed=1, high=range(10, 40, 2))
     assert stenella.search(clip, scan())["file"][0] == str(new)
     assert set(embedded) == {new.name}
+
+
+def test_a_low_band_model_with_few_outputs_is_not_given_the_dolphin_picture(model):
+    front_end = FrontEnd(windows=Windows(sample_rate=250), picture=Picture(n_fft=128, height=2))
+    tiny = replace(model, main=replace(model.main, front_end=front_end))
+    assert 2 * front_end.columns < 32
+    assert Embedder.of(tiny).stage.front_end == front_end
 
 
 def test_embeddings_by_another_network_are_made_again(visits, scan, clip, embedded, monkeypatch):

@@ -107,6 +107,12 @@ def test_speed_changes_pitch_and_length_together(ask, speed):
     assert pitch_hz == pytest.approx(889 * speed, rel=0.005)
 
 
+def test_a_low_band_may_be_longer_than_a_wide_one(ask):
+    long = BOX | SIZE | {"end_s": 1500}  # 12 million samples
+    assert ask("/api/picture", **long).json["message"].startswith("At most 1049 s")
+    assert ask("/api/picture", **long | {"high_hz": 100}).status == 200
+
+
 def test_only_the_band_in_view_is_played(ask):
     samples, rate = soundfile.read(io.BytesIO(ask("/api/sound", **BOX | {"low_hz": 2000}).content))
     power = np.abs(np.fft.rfft(samples)) ** 2

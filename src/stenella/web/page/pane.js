@@ -13,8 +13,14 @@ const SETTLE_MS = 70;
 
 export const display = { kind: "magnitude" };
 
+/** The longest view that the server will draw, up to a frequency. */
+function longest_s(sample_rate, high_hz) {
+  const { samples, low_band_share, low_band_samples } = scan.limits;
+  return (high_hz <= low_band_share * sample_rate ? low_band_samples : samples) / sample_rate;
+}
+
 function initialView(window, context = CONTEXT) {
-  const room_s = (scan.max_samples / window.sample_rate - window.end_s + window.start_s) / 2;
+  const room_s = (longest_s(window.sample_rate, window.high_hz) - window.end_s + window.start_s) / 2;
   const extra_s = Math.min(room_s, context * (window.end_s - window.start_s));
   const start_s = Math.max(0, window.start_s - extra_s);
   const end_s = Math.min(window.duration_s, window.end_s + extra_s);
@@ -98,7 +104,7 @@ export class Pane {
     this.root.dataset.state = failed ? "failed" : "ready";
   }
 
-  /** A factor below 1 zooms in, about a place given as a share of the view. */
+  /** A factor below 1 zooms in, about a point given as a share of the view. */
   zoom(factor, { axis = "time", about = 0.5 } = {}) {
     if (!this.view) return;
     const [low, high] = axis === "time" ? ["start_s", "end_s"] : ["low_hz", "high_hz"];
@@ -174,8 +180,8 @@ export class Pane {
   #change(view) {
     if (!view) return;
     const { duration_s, sample_rate } = this.window;
-    const [start_s, end_s] = fit(view.start_s, view.end_s, duration_s, MIN_SAMPLES / sample_rate, scan.max_samples / sample_rate);
     const [low_hz, high_hz] = fit(view.low_hz, view.high_hz, sample_rate / 2, MIN_HZ);
+    const [start_s, end_s] = fit(view.start_s, view.end_s, duration_s, MIN_SAMPLES / sample_rate, longest_s(sample_rate, high_hz));
     if (view !== this.view) this.view = { start_s, end_s, low_hz, high_hz };
     this.root.dataset.state = "loading";
     this.draw();
