@@ -7,7 +7,7 @@ import soundfile
 
 import stenella
 from stenella import StenellaError
-from stenella.features import FrontEnd, Picture, Windows
+from stenella.features import Windows
 from stenella.similarity import embedding
 from stenella.similarity.embedding import Embedder
 from stenella.simulation import SPECIES, calling, mix, wind
@@ -72,11 +72,14 @@ def test_audio_is_embedded_once_and_new_files_are_added(record, scan, clip, embe
     assert set(embedded) == {new.name}
 
 
-def test_a_low_band_model_with_few_outputs_is_not_given_the_dolphin_picture(model):
-    front_end = FrontEnd(windows=Windows(sample_rate=250), picture=Picture(n_fft=128, height=2))
-    tiny = replace(model, main=replace(model.main, front_end=front_end))
-    assert 2 * front_end.columns < 32
-    assert Embedder.of(tiny).stage.front_end == front_end
+@pytest.mark.parametrize(("rate", "embedded_rate"), [(250, 250), (96_000, 48_000)])
+def test_too_few_outputs_bring_the_builtin_encoder_but_not_to_a_low_band(
+    model, monkeypatch, rate, embedded_rate
+):
+    monkeypatch.setattr(embedding, "_MIN_NUMBERS", np.inf)
+    front_end = model.front_end.model_copy(update={"windows": Windows(sample_rate=rate)})
+    embedder = Embedder.of(replace(model, main=replace(model.main, front_end=front_end)))
+    assert embedder.stage.front_end.windows.sample_rate == embedded_rate
 
 
 def test_embeddings_by_another_network_are_made_again(visits, scan, clip, embedded, monkeypatch):
