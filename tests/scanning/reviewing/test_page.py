@@ -208,6 +208,26 @@ def test_moved_recordings_are_pointed_at_on_the_page(page, visits, scan, tmp_pat
         expect(page.locator("#moved")).to_be_hidden()
 
 
+def test_a_late_answer_does_not_ask_for_found_recordings_again(page, visits, scan, tmp_path):
+    folder, held = scan().folder, []
+    (tmp_path / "audio").rename(tmp_path / "disk")
+    page.route("**/api/sound*", lambda route: held.append((route, route.fetch())), times=1)
+    with serving(folder) as address:
+        page.goto(address)
+        expect(page.locator("#best")).to_contain_text("has moved or changed")
+        page.keyboard.press("Space")
+        while not held:
+            page.wait_for_timeout(20)
+        page.fill("#folder", str(tmp_path / "disk"))
+        page.keyboard.press("Enter")
+        drawn(page)
+        route, response = held[0]
+        assert response.status == 404
+        with page.expect_response(lambda answer: "api/sound" in answer.url and answer.ok):
+            route.fulfill(response=response)
+        expect(page.locator("#moved")).to_be_hidden()
+
+
 def test_a_verdict_that_cannot_be_saved_is_not_shown_as_saved(page, visits, scan):
     with serving(scan().folder) as address:
         page.goto(address)

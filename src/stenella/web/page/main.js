@@ -6,7 +6,7 @@ import { display } from "./pane.js";
 import * as player from "./player.js";
 import { askSpecies } from "./relabel.js";
 import { Sample } from "./sample.js";
-import { get, post, scan, scopeNamed } from "./server.js";
+import { get, relocate, scan, scopeNamed } from "./server.js";
 import { Similar } from "./similar.js";
 import { counted, speciesText } from "./words.js";
 
@@ -126,7 +126,7 @@ addEventListener("recording_moved", () => ($("moved").hidden = false));
 $("moved").addEventListener("submit", (event) => {
   event.preventDefault();
   enqueue(async () => {
-    const { found, of } = await post("recordings", { folder: $("folder").value });
+    const { found, of } = await relocate($("folder").value);
     $("moved").hidden = true;
     $("folder").blur();
     warn("");

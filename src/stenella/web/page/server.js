@@ -2,6 +2,7 @@
 
 const CACHE_SIZE = 120;
 const cache = new Map();
+let relocations = 0;
 
 /** What the server said of the scan when the page opened. */
 export const scan = { scan_id: "" };
@@ -22,6 +23,7 @@ function failure(problem) {
 }
 
 async function ask(name, query = {}, options = {}) {
+  const relocationsBefore = relocations;
   let response;
   try {
     response = await fetch(`api/${name}?${new URLSearchParams({ ...query, scan_id: scan.scan_id })}`, options);
@@ -29,7 +31,17 @@ async function ask(name, query = {}, options = {}) {
     throw failure({ code: "stopped" });
   }
   if (response.ok) return response;
-  throw failure(await response.json().catch(() => ({ code: "server_error", message: response.statusText })));
+  const problem = await response.json().catch(() => ({ code: "server_error", message: response.statusText }));
+  // The recordings may have been found while this answer was on its way.
+  if (problem.code === "recording_moved" && relocations > relocationsBefore) return ask(name, query, options);
+  throw failure(problem);
+}
+
+/** Has the server look for the recordings in a folder. */
+export async function relocate(folder) {
+  const counts = await post("recordings", { folder });
+  relocations++;
+  return counts;
 }
 
 export const get = async (name, query) => (await ask(name, query)).json();
