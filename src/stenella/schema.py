@@ -31,13 +31,14 @@ FILES = [
 ]
 DETECTIONS = [
     *("file", "channel", "start_s", "end_s", "start_time", "low_hz", "high_hz", "detector"),
-    *("label", "call_type", "score", "top_label", "presence", "encounter", "verdict"),
+    *("label", "call_type", "score", "top_label", "presence", "encounter", "verdict", "restored"),
 ]
 # Each label's `share_LABEL` goes before `reviewer`.
 ENCOUNTERS = [
     *("encounter", "site", "recorder", "start_time", "end_time", "detector", "label"),
     *("verdict", "reviewed_label", "windows", "effort_s", "duration_s", "species"),
-    *("cut_start", "cut_end", "file", "start_s", "end_file", "end_s", "reviewer", "review_time"),
+    *("cut_start", "cut_end", "file", "start_s", "end_file", "end_s", "restored"),
+    *("reviewer", "review_time"),
 ]
 # Each call type's `minutes_positive_CALLTYPE` goes before `minutes_model`.
 PRESENCE = [
@@ -54,6 +55,12 @@ MATCHES = [
 VERDICT = ["verdict", "reviewed_label", "reviewer", "review_time"]
 # A stretch of a recording that a verdict speaks for. Channel 0 means every channel.
 STRETCH = {"fingerprint": str, "channel": int, "start_s": float, "end_s": float}
+# A detection that a verdict keeps. `species` is the label that it counted for, or "".
+KEPT_CALL = {
+    **STRETCH,
+    **dict.fromkeys(("low_hz", "high_hz", "score", "presence"), float),
+    **dict.fromkeys(("label", "top_label", "call_type", "species"), str),
+}
 
 ANNOTATIONS = {
     "path": str,  # absolute

@@ -3,7 +3,8 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
+from itertools import count
 
 from stenella.escaping import escape
 
@@ -38,3 +39,9 @@ def one_spelling(texts: Iterable[str]) -> list[str]:
     keys = {text: text_key(text).removesuffix(".") for text, _ in Counter(texts).most_common()}
     best = {key: text for text, key in reversed(keys.items())}
     return [best[keys[text]] for text in texts]
+
+
+def unused_name(name: str, taken: Container[str]) -> str:
+    """`name`, or else the first of NAME_2, NAME_3 and so on that is not `taken`."""
+    names = (f"{name}_{number}" if number > 1 else name for number in count(1))
+    return next(name for name in names if name not in taken)

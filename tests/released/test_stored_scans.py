@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 
 import stenella
-from stenella.audio import Reader
 from stenella.labels import load_dataset
+from stenella.model.window_detector import WindowDetector
 from stenella.parallel.pool import WorkerPool
 from stenella.parallel.workers import ThisProcess
 
@@ -41,9 +41,9 @@ def rescan(folder, mooring, *models):
 
 
 @pytest.fixture
-def no_audio(monkeypatch):
+def no_scoring(monkeypatch):
     monkeypatch.setattr(WorkerPool, "workers", lambda *_, **__: ThisProcess())
-    monkeypatch.setattr(Reader, "read", lambda *_: pytest.fail("the stored scores were not used"))
+    monkeypatch.setattr(WindowDetector, "detect", lambda *_, **__: pytest.fail("a detector ran"))
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -55,7 +55,7 @@ def test_opening_gives_the_stored_tables_and_changes_nothing(name, old_scan, sto
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_scanning_again_uses_the_stored_scores(name, old_scan, stored, mooring, no_audio):
+def test_scanning_again_uses_the_stored_scores(name, old_scan, stored, mooring, no_scoring):
     folder = old_scan(name)
     opened = stenella.load_scan(folder)
     scan = rescan(folder, mooring, model_of(name, stored))
@@ -74,6 +74,14 @@ def test_old_verdicts_stay_with_their_animals_when_a_detector_is_added(old_scan,
     key, old = ["site", "bin_start", "label"], pd.read_csv(stored / "whales/presence.csv")
     old = old[old["label"] != "any"].set_index(key)["minutes_positive"]
     assert scan.presence.set_index(key)["minutes_positive"][old.index].equals(old)
+
+
+def test_an_old_acceptance_outlasts_a_scan_that_misses_it(old_scan, stored, mooring):
+    old = pd.read_csv(stored / "dolphin/presence.csv").query("label == 'any'")
+    options = {"gap_minutes": 15, "report": False, "overwrite": True, "threshold": 1}
+    scan = stenella.scan(mooring, old_scan("dolphin"), model=stored / "whales.stenella", **options)
+    now = scan.presence.query("label == 'any'")
+    assert now["minutes_accepted"].sum() == old["minutes_accepted"].sum() > 2
 
 
 def test_an_old_scan_can_be_reviewed_exported_and_learned_from(old_scan, stored, mooring, tmp_path):
@@ -119,7 +127,9 @@ for last in itertools.count():
 
 @pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="forks a process that has loaded libraries")
-def test_a_migration_that_is_killed_at_any_step_loses_nothing(old_scan, stored, mooring, no_audio):
+def test_a_migration_that_is_killed_at_any_step_loses_nothing(
+    old_scan, stored, mooring, no_scoring
+):
     original, model = old_scan("whales"), model_of("whales", stored)
     subprocess.run([sys.executable, "-c", KILLED, original, model], check=True)
     versions = set()

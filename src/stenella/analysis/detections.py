@@ -77,6 +77,7 @@ def list_detections(
         "top_label": named(boxes["top_label"], detector, labels),
         "presence": boxes["presence"],
         "encounter": pd.arrays.IntegerArray(encounters + 1, encounters < 0),
+        "restored": boxes["restored"],
     }
     return pd.DataFrame(table, copy=False)
 

@@ -118,14 +118,31 @@ def list_encounters(
         "start_s": first["start_s"].round(9),
         "end_file": files[last["file_id"].to_numpy()],
         "end_s": last["end_s"].round(9),
+        "restored": first["restored"],
     }
-    labels = dict.fromkeys(name for detector in detectors for name in detector.label_names)
+    labels = dict.fromkeys(name for one in detectors if not one.earlier for name in one.label_names)
     shares = pd.DataFrame(
         [dict(zip((*e.detector.label_names, UNKNOWN), e.shares, strict=True)) for e in encounters],
         columns=[*labels, UNKNOWN],
         dtype=float,
     )
     return pd.DataFrame(table).join(shares.round(4).add_prefix("share_"))
+
+
+def species_of(boxes: pd.DataFrame, encounters: list[Encounter]) -> Ints:
+    """The label that each box counts for, or -1: its encounter's, so that mistakes add no others.
+
+    In a mixed encounter, each species has the boxes that name it.
+    """
+    labels = boxes["label"].to_numpy()
+    species = np.full(len(labels), -1, np.int32)
+    for encounter in encounters:
+        if len(encounter.species) == 1:
+            species[encounter.rows] = encounter.species[0]
+        else:
+            own = encounter.rows[np.isin(labels[encounter.rows], encounter.species)]
+            species[own] = labels[own]
+    return species
 
 
 def _columns(

@@ -1,6 +1,7 @@
 """presence.csv, from a scan's tally and its verdicts."""
 
 from collections.abc import Iterator, Sequence
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -22,26 +23,28 @@ def list_presence(
 ) -> pd.DataFrame:
     """One row for each bin and label. A positive minute counts for as much as was recorded."""
     rows = tally.calls["detection"].to_numpy()
-    standing, confirmed = ~verdicts.are(REJECTED)[rows], verdicts.are(CONFIRMED)[rows]
-    accepted = verdicts.are(ACCEPTED)[rows] | confirmed
+    confirmed, accepted = verdicts.are(CONFIRMED)[rows], verdicts.are(ACCEPTED, CONFIRMED)[rows]
+    found = ~detections["restored"].to_numpy()[rows]
+    standing = accepted | (found & ~verdicts.are(REJECTED)[rows])
+    running = [detector for detector in detectors if not detector.earlier]
     of_type = {
         f"minutes_positive_{kind}": (detections["call_type"] == kind).to_numpy()[rows]
-        for detector in detectors
+        for detector in running
         for kind in detector.call_types
     }
-    listened = {ANY, *totals(detectors), *(name for one in detectors for name in one.label_names)}
+    listened = {ANY, *totals(running), *(name for one in running for name in one.label_names)}
     parts = []
     for label, by_model, reviewed in _calls_by_label(tally, detections, verdicts, detectors):
         bins = tally.bins[tally.bins["label"] == (label if label in listened else ANY)]
         own = reviewed & standing
         calls = {name: own & typed for name, typed in of_type.items()} | {
             "minutes_positive": own,
-            "minutes_model": by_model,
+            "minutes_model": by_model & found,
             "minutes_accepted": own & accepted,
             "minutes_confirmed": own & confirmed,
         }
         part = bins.assign(label=label, **{k: _minutes(tally, bins, v) for k, v in calls.items()})
-        # No detector listened for a species that only reviewers name, so it has no zeros.
+        # A label that only reviewers vouch for was not listened for, so it has no zeros.
         parts.append(part if label in listened else part[part["minutes_positive"] > 0])
     table = pd.concat(parts).sort_values("bin", kind="stable", ignore_index=True)
     return table[schema.with_extra(schema.PRESENCE, list(of_type), before="minutes_model")]
@@ -55,29 +58,43 @@ def _calls_by_label(
 ) -> Iterator[tuple[str, Bools, Bools]]:
     """Each label, with the calls that count for it before and after reviewers' relabelling."""
     rows = tally.calls["detection"].to_numpy()
-    labels = list(dict.fromkeys(name for one in detectors for name in one.label_names))
-    by_model = pd.Categorical(tally.calls["species"]).set_categories(labels).codes
-    names, reviewed = _relabelled(labels, by_model, rows, verdicts)
-    for code, name in enumerate(names):
-        yield name, by_model == code, reviewed == code
-    for name, detector in totals(detectors).items():
-        own = (detections["detector"] == detector.name).to_numpy()[rows]
+    by_model = {
+        name: (tally.calls["species"] == name).to_numpy()
+        for detector in detectors
+        for name in detector.label_names
+    }
+    for name, reviewed in _relabelled(by_model, verdicts.ids[rows], verdicts.verdicts).items():
+        yield name, by_model.get(name, np.zeros(len(rows), bool)), reviewed
+    for name, detector in totals([one for one in detectors if not one.earlier]).items():
+        names = [detector.name, *(one.name for one in detectors if _replaced_by(one, detector))]
+        own = detections["detector"].isin(names).to_numpy()[rows]
         yield name, own, own
     yield ANY, np.ones(len(rows), bool), np.ones(len(rows), bool)
 
 
-def _relabelled(
-    labels: list[str], by_model: Ints, rows: Ints, verdicts: AppliedVerdicts
-) -> tuple[list[str], Ints]:
-    """The detectors' labels followed by reviewers' own, and each call's place among them, or -1."""
-    names, species = list(labels), np.full(len(verdicts.ids), -1)
-    species[rows] = by_model
-    for confirmed, own in verdicts.confirmed_species():
-        names += [name for name in confirmed if name not in names]
-        codes = [names.index(name) for name in confirmed]
-        otherwise = codes[0] if len(codes) == 1 else -1
-        species[own] = np.where(np.isin(species[own], codes), species[own], otherwise)
-    return names, species[rows]
+def _replaced_by(earlier: DetectorInfo, detector: DetectorInfo) -> bool:
+    pairs = product(earlier.scopes, detector.scopes)
+    return earlier.earlier and any(old.covers(new) for old, new in pairs)
+
+
+def _relabelled(by_model: dict[str, Bools], ids: Ints, verdicts: pd.DataFrame) -> dict[str, Bools]:
+    """Each label's calls once the confirmed species have taken the place of the detectors'.
+
+    Every confirmed species gets all of the verdict's calls. But where the detector had named just
+    those species, each keeps its own.
+    """
+    reviewed = {name: calls.copy() for name, calls in by_model.items()}
+    confirmed, reached = verdicts[verdicts["verdict"] == CONFIRMED], pd.Series(ids).groupby(ids)
+    columns = confirmed[["species", "model_species"]]
+    for key, species, model_species in columns.itertuples():
+        own = reached.indices.get(key, np.empty(0, int))
+        given = model_species or [name for name, calls in by_model.items() if calls[own].any()]
+        as_named = len(species) > 1 and set(species) == set(given)
+        for name in species:
+            reviewed.setdefault(name, np.zeros(len(ids), bool))
+        for name, calls in reviewed.items():
+            calls[own] = name in species and (not as_named or calls[own])
+    return reviewed
 
 
 def _minutes(tally: Tally, bins: pd.DataFrame, calls: Bools) -> Floats:

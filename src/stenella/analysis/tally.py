@@ -10,7 +10,7 @@ import pandas as pd
 from stenella._typing import Floats, Ints
 from stenella.analysis.bins import bin_starts
 from stenella.analysis.detections import named
-from stenella.analysis.encounter_table import Encounter
+from stenella.analysis.encounter_table import Encounter, species_of
 from stenella.model.detector import DetectorInfo
 from stenella.schema import NOISE_SEGMENT_S
 from stenella.survey.times import NO_CLOCK, to_text
@@ -30,7 +30,8 @@ class Tally:
     minutes : DataFrame
         The `seconds` recorded at each `sample_rate` in each `minute` that holds a call.
     calls : DataFrame
-        The `minute` of each `detection` in an encounter, and the `species` that it counts for.
+        The `minute` of each `detection` in an encounter, the `species` that it counts for, and the
+        `verdict_id` of any verdict that was given on that minute in an earlier scan.
     """
 
     bins: pd.DataFrame
@@ -64,11 +65,13 @@ def tally_presence(
     centres_s = (boxes["time_s"] + (boxes["end_s"] - boxes["start_s"]) / 2).to_numpy()
     minutes = pieces.minute_of(boxes["timeline"].to_numpy()[inside], centres_s[inside])
     species = named(
-        _species(boxes["label"].to_numpy(), encounters)[inside],
+        species_of(boxes, encounters)[inside],
         boxes["detector"].to_numpy()[inside],
         [detector.label_names for detector in detectors],
     )
     calls = pd.DataFrame({"detection": inside, "minute": minutes, "species": species})
+    calls["verdict_id"] = boxes["verdict_id"].to_numpy()[inside]
+    running = [detector for detector in detectors if not detector.earlier]
 
     own_timelines = timelines.loc[pieces.bin_timeline].reset_index()
     bins = own_timelines[["site", "recorder"]].assign(
@@ -76,7 +79,7 @@ def tally_presence(
     )
     parts: dict[str, pd.DataFrame] = {}
     rates: dict[str, float] = {}
-    for label, rate, levels_db in _listened_for(detectors, noise, pieces):
+    for label, rate, levels_db in _listened_for(running, noise, pieces):
         if rate < rates.get(label, math.inf):  # detectors that share a label add up their effort
             rates[label], seconds = rate, pieces.seconds * (pieces.sample_rate >= rate)
             parts[label] = bins.assign(
@@ -166,18 +169,3 @@ def _offsets(counts: Ints) -> Ints:
 
 def _key(timelines: Ints, times_s: Floats) -> Ints:
     return timelines.astype(np.int64) * _TIMELINE_KEYS + (times_s // 60).astype(np.int64)
-
-
-def _species(labels: Ints, encounters: list[Encounter]) -> Ints:
-    """The label that each box counts for, or -1: its encounter's, so that mistakes add no others.
-
-    In a mixed encounter, each species has the boxes that name it.
-    """
-    species = np.full(len(labels), -1, np.int32)
-    for encounter in encounters:
-        if len(encounter.species) == 1:
-            species[encounter.rows] = encounter.species[0]
-        else:
-            own = encounter.rows[np.isin(labels[encounter.rows], encounter.species)]
-            species[own] = labels[own]
-    return species

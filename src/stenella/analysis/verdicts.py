@@ -4,7 +4,7 @@ A verdict belongs to stretches of recordings and to a scope. After a new scan it
 detections of that scope that lie in those stretches, however the encounters have been redrawn.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,7 +13,7 @@ import pandas as pd
 from stenella import schema
 from stenella._typing import Bools, Ints
 from stenella.analysis.keys import fingerprints_of
-from stenella.formats.verdicts import CONFIRMED, UNJUDGED, VERDICTS, speaking_for
+from stenella.formats.verdicts import UNJUDGED, VERDICTS, speaking_for
 from stenella.intervals import centres_s, newest_covering
 from stenella.model.detector import DetectorInfo, scopes_of
 from stenella.scope import Scope
@@ -48,12 +48,6 @@ class AppliedVerdicts:
         """Whether each detection has one of `verdicts`."""
         return np.isin(self.ids, self.verdicts.index[self.verdicts["verdict"].isin(verdicts)])
 
-    def confirmed_species(self) -> Iterator[tuple[list[str], Ints]]:
-        """Each list of species that has been confirmed, with its rows of the detections."""
-        species = self.verdicts.loc[self.verdicts["verdict"] == CONFIRMED, "species"].map(tuple)
-        for names, own in species.groupby(species).groups.items():
-            yield list(names), np.flatnonzero(np.isin(self.ids, own))
-
     def on_detections(self, detections: pd.DataFrame) -> pd.DataFrame:
         """detections.csv, with each one's `verdict`, which is missing where nobody looked."""
         codes = np.select([self.are(kind) for kind in VERDICTS], range(len(VERDICTS)), -1)
@@ -70,12 +64,16 @@ class AppliedVerdicts:
 
 def apply_verdicts(
     detections: pd.DataFrame,
+    calls: pd.DataFrame,
     files: pd.DataFrame,
     detectors: Sequence[DetectorInfo],
     verdicts: pd.DataFrame,
     stretches: pd.DataFrame,
 ) -> AppliedVerdicts:
-    """Apply the standing `verdicts` on encounters, which speak for `stretches`."""
+    """Apply the standing `verdicts` on encounters, which speak for `stretches`.
+
+    A detection outside them takes the verdict of its minute, if the tally's `calls` have one.
+    """
     numbers = detections["encounter"].to_numpy(np.int64, na_value=0)
     ids = np.full(len(detections), UNJUDGED)
     if len(stretches):
@@ -84,6 +82,9 @@ def apply_verdicts(
             own = stretches[stretches["id"].isin(speaking_for(scope, verdicts).index)]
             ids[rows] = newest_covering(fingerprints.iloc[rows], offsets_s[rows], own)
         ids[numbers == 0] = UNJUDGED
+        by_minute = calls[calls["verdict_id"].isin(verdicts.index)]
+        rows = by_minute["detection"].to_numpy()
+        ids[rows] = np.where(ids[rows] == UNJUDGED, by_minute["verdict_id"], ids[rows])
     said, summaries = verdicts.to_dict("index"), {}
     reached = np.flatnonzero(np.isin(numbers, numbers[ids != UNJUDGED]))
     for number, own in pd.Series(reached).groupby(numbers[reached]).indices.items():

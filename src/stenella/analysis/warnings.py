@@ -10,8 +10,6 @@ from stenella._typing import Floats
 from stenella.analysis.bouts import count_fillable, fewest_to_fill
 from stenella.analysis.effort import number_runs
 from stenella.analysis.encounters import Rule
-from stenella.analysis.verdicts import AppliedVerdicts
-from stenella.formats.verdicts import REJECTED
 from stenella.model.detector import DetectorInfo
 from stenella.text import counted, format_list
 
@@ -96,21 +94,22 @@ def short_file_warnings(
             )
 
 
-def lost_verdict_warnings(
-    applied: AppliedVerdicts, examples: pd.DataFrame, files: pd.DataFrame
-) -> Iterator[str]:
-    """Animals that a reviewer vouched for, in scanned files, where no encounter is found now.
-
-    `examples` are the windows of the verdicts that no later one has overruled.
-    """
-    vouched = applied.verdicts.index[applied.verdicts["verdict"] != REJECTED]
-    lost = examples[examples["id"].isin(vouched.difference(applied.ids))]
-    scanned = files.loc[files["effort_s"] > 0, ["fingerprint", "file"]]
-    lost = lost.merge(scanned).drop_duplicates("id")
-    if len(lost):
-        names = format_list(Path(file).name for file in lost["file"])
+def restored_call_notes(encounters: pd.DataFrame) -> Iterator[str]:
+    if restored := int(encounters["restored"].sum()):
         yield (
-            "Encounters accepted or confirmed in review that this scan no longer finds: "
-            f"{len(lost):,} (in {names}). They count as absent in presence.csv. Their verdicts "
-            "are kept, and apply again once a scan finds them."
+            f"Encounters that were accepted or confirmed in review, and that this scan misses in "
+            f"whole or in part: {restored:,}. They stay present, and are marked as restored."
+        )
+
+
+def excluded_call_warnings(
+    kept: pd.DataFrame, placed: pd.DataFrame, files: pd.DataFrame
+) -> Iterator[str]:
+    """Of the `kept` calls of accepted encounters, only those `placed` lie in the scan's effort."""
+    lost = kept[kept["file_id"].isin(files.index) & ~kept["verdict_id"].isin(placed["verdict_id"])]
+    if len(lost):
+        names = format_list(Path(file).name for file in files.loc[lost["file_id"], "file"])
+        yield (
+            "Encounters accepted or confirmed in review that lie outside this scan's effort: "
+            f"{lost['verdict_id'].nunique():,} (in {names}). Their verdicts are kept."
         )

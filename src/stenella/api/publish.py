@@ -10,7 +10,7 @@ from stenella.report.scan.page import write_scan_report
 from stenella.scanning import load_scan
 from stenella.scanning.folder import opened
 from stenella.scanning.publishing import publishing
-from stenella.writing import write_csv
+from stenella.writing import write_csv, write_parquet
 
 _TABLES = ("encounters", "presence")
 _PAUSE_S = 0.5
@@ -31,7 +31,7 @@ def publish(folder: Path, *, report: bool = False) -> None:
         for name in (*_TABLES, "detections") if report else _TABLES:
             write_csv(getattr(scan, name), staging / f"{name}.csv")
             if (folder / f"{name}.parquet").exists():
-                getattr(scan, name).to_parquet(staging / f"{name}.parquet", index=False)
+                write_parquet(getattr(scan, name), staging / f"{name}.parquet")
         if report and page.exists() and page.stat().st_mtime <= store.path.stat().st_mtime:
             write_scan_report(scan, staging)
 

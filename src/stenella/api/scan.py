@@ -118,6 +118,9 @@ def scan(
         # These load while the workers do, which a scan of an hour notices.
         from stenella.model.builtins import choose_detectors
         from stenella.report.scan.page import prepare_scan_report, write_scan_report
+        from stenella.reviewing.following import follow_recordings
+        from stenella.reviewing.keeping import complete_old_verdicts
+        from stenella.scanning.earlier_review import load_earlier_review
         from stenella.scanning.exports import choose_formats, write_exports
         from stenella.scanning.folder import adopt_detectors, check_folder, opened
         from stenella.scanning.options import Options, configure
@@ -146,9 +149,8 @@ def scan(
         _require_audio(survey)
 
         with opened(folder) as store:
+            complete_old_verdicts(folder)
             adopt_detectors(folder, store, detectors, overwrite=overwrite)
-            _follow_reviewed_files(folder, survey)
-            warn_of_dropped_files(folder, survey.files)
             prepared = background.submit(prepare_scan_report) if report else None
             outcomes = score_survey(
                 survey,
@@ -161,11 +163,16 @@ def scan(
             )
             if not keep_embeddings:
                 pool.close()
-            tables, warnings = build_tables(survey, outcomes, infos, options)
+            follow_recordings(folder, survey)
+            warn_of_dropped_files(folder, survey.files)
+            review = load_earlier_review(folder, survey.files, infos)
+            tables, warnings = build_tables(survey, outcomes, infos, options, review)
+            if review:
+                restored = set(tables["encounters"]["detector"])
+                infos = [one for one in review.detectors if not one.earlier or one.name in restored]
             settings = asdict(options) | {"timezone": timezone, "time_format": time_format}
             summary = _summary(infos, settings, [*warnings, *passed_over, *survey.notes])
             result = make_result(folder, summary, tables)
-            summary["notes"][:0] = _lost_verdicts(result)
             with publishing(folder, store) as staging:
                 write_result(result, staging)
                 write_exports(result, staging, formats)
@@ -187,27 +194,6 @@ def _require_audio(survey: Survey) -> None:
     first, count = survey.files.iloc[0], len(survey.files)
     lead = f"None of the {count:,} files can be read. " if count > 1 else ""
     raise StenellaError(f"{lead}{first['file']}: {first['message']}")
-
-
-def _follow_reviewed_files(folder: Path, survey: Survey) -> None:
-    """Tell the verdicts where their recordings are now, so that `train` finds them."""
-    from stenella.formats.verdicts import VerdictStore
-
-    store = VerdictStore(folder)
-    files = survey.files[survey.files["fingerprint"].isin(store.recording_paths())]
-    if len(files):
-        store.save_recording_paths(dict(zip(files["fingerprint"], files["path"], strict=True)))
-
-
-def _lost_verdicts(result: ScanResult) -> list[str]:
-    from stenella.analysis.warnings import lost_verdict_warnings
-    from stenella.formats.verdicts import ENCOUNTER, VerdictStore
-
-    store = VerdictStore(result.folder)
-    if not store.path.exists():
-        return []
-    examples = store.examples(ENCOUNTER)
-    return list(lost_verdict_warnings(result.applied_verdicts(), examples, result.files))
 
 
 def _summary(

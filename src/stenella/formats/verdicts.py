@@ -11,13 +11,14 @@ from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from stenella.databases import transaction
 from stenella.intervals import centres_s, newest_covering
-from stenella.schema import STRETCH
+from stenella.schema import KEPT_CALL, STRETCH
 from stenella.scope import Scope
 
 FILE = "verdicts.sqlite"
@@ -54,6 +55,12 @@ CREATE TABLE draws (
 );
 INSERT INTO draws SELECT *, NULL FROM old_draws ORDER BY rowid;
 DROP TABLE old_draws;
+CREATE TABLE calls (id INTEGER, {", ".join(KEPT_CALL)});
+CREATE INDEX calls_by_verdict ON calls (id);
+CREATE TABLE detectors (digest TEXT PRIMARY KEY, info TEXT);
+CREATE TABLE cells (cell TEXT, fingerprint TEXT, part INTEGER, UNIQUE (cell, fingerprint, part));
+CREATE TABLE sounds (fingerprint TEXT PRIMARY KEY, audio_hash TEXT);
+CREATE TABLE successors (fingerprint TEXT PRIMARY KEY, successor TEXT);
 """
 _SETTINGS = {"seed": 0, "precision": 0.9}
 
@@ -76,6 +83,8 @@ class VerdictStore:
         stretches: pd.DataFrame,
         examples: pd.DataFrame,
         paths: Mapping[str, str],
+        calls: pd.DataFrame | None = None,
+        detector: str = "",
     ) -> None:
         """Save a verdict.
 
@@ -94,6 +103,10 @@ class VerdictStore:
             What it covers, and the windows that may teach a model, with the columns of `STRETCH`.
         paths : dict
             Where the examples' recordings are, by fingerprint.
+        calls : DataFrame, optional
+            The detections that a later scan may have to restore, with the columns of `KEPT_CALL`.
+        detector : str
+            With `calls`, the description of their detector, as JSON.
         """
         names = json.dumps(list(species), ensure_ascii=False)
         row = (_now(), reviewer, subject, verdict, names, scope.to_json(), digest)
@@ -102,7 +115,27 @@ class VerdictStore:
             for name, table in (("stretches", stretches), ("examples", examples)):
                 rows = [(key, *row) for row in table[list(STRETCH)].itertuples(index=False)]
                 db.executemany(f"INSERT INTO {name} VALUES (?, ?, ?, ?, ?)", rows)
+            if calls is not None:
+                _save_calls(db, {key: calls}, digest, detector)
             _save_paths(db, paths)
+
+    def add_calls(self, calls: Mapping[int, pd.DataFrame], digest: str, detector: str) -> None:
+        """Give verdicts, by `id`, the calls that `add` was not given."""
+        with self._open(write=True) as db:
+            _save_calls(db, calls, digest, detector)
+
+    def calls(self) -> pd.DataFrame:
+        """The calls that the standing verdicts keep: their `id` and `KEPT_CALL`."""
+        query = "SELECT calls.* FROM calls JOIN standing USING (id) ORDER BY calls.rowid"
+        return self._read(query).astype({"id": int, **KEPT_CALL})
+
+    def detector(self, digest: str) -> str:
+        """The description of a detector whose calls are kept, as JSON."""
+        return self._read("SELECT info FROM detectors WHERE digest = ?", digest).iloc[0, 0]
+
+    def has_rows_of_format_1(self) -> bool:
+        query = "SELECT 1 FROM {} WHERE scope IS NULL LIMIT 1"
+        return any(len(self._read(query.format(table))) for table in ("verdicts", "draws"))
 
     def undo(self, key: int, *, reviewer: str) -> None:
         with self._open(write=True) as db:
@@ -111,10 +144,16 @@ class VerdictStore:
     def standing(self) -> pd.DataFrame:
         """The verdicts that have not been undone, oldest first, by `id`.
 
-        `species` holds lists, and `scope` a `Scope` or None.
+        `species` holds lists, and `scope` a `Scope` or None. `model_species` lists the labels that
+        the detector had given, or is empty if the verdict keeps no calls.
         """
-        table = self._read("SELECT * FROM standing ORDER BY id").set_index("id")
-        return table.assign(species=table["species"].map(json.loads), scope=_parse_scopes(table))
+        table = self._read(
+            "SELECT standing.*, json_group_array(DISTINCT calls.species) AS model_species "
+            "FROM standing LEFT JOIN calls USING (id) GROUP BY id ORDER BY id"
+        ).set_index("id")
+        given = table["model_species"].map(lambda text: list(filter(None, json.loads(text))))
+        species = table["species"].map(json.loads)
+        return table.assign(species=species, model_species=given, scope=_parse_scopes(table))
 
     def fill_scopes(self, scope: Scope, digest: str) -> None:
         """Give the verdicts and draws of format 1 the scope of the scan's one detector."""
@@ -164,6 +203,34 @@ class VerdictStore:
         with self._open(write=True) as db:
             db.executemany(f"INSERT OR IGNORE INTO {into}", table.itertuples(index=False))
 
+    def cells(self) -> pd.DataFrame:
+        """The `fingerprint` and `part` of each recording that a `cell` was drawn from."""
+        return self._read("SELECT * FROM cells").astype({"fingerprint": str, "part": int})
+
+    def add_cells(self, cells: pd.DataFrame) -> None:
+        rows = cells[["cell", "fingerprint", "part"]].itertuples(index=False)
+        with self._open(write=True) as db:
+            db.executemany("INSERT OR IGNORE INTO cells VALUES (?, ?, ?)", rows)
+
+    def audio_hashes(self) -> dict[str, str]:
+        """The audio hash of each recording that has a verdict, by its fingerprint at the time."""
+        with self._open() as db:
+            return dict(db.execute("SELECT * FROM sounds"))
+
+    def save_audio_hashes(self, hashes: Mapping[str, str]) -> None:
+        with self._open(write=True) as db:
+            db.executemany("REPLACE INTO sounds VALUES (?, ?)", hashes.items())
+
+    def successors(self) -> dict[str, str]:
+        """The fingerprints that renamed or converted recordings have now, by their old ones."""
+        with self._open() as db:
+            return dict(db.execute("SELECT * FROM successors"))
+
+    def replace_successors(self, successors: Mapping[str, str]) -> None:
+        with self._open(write=True) as db:
+            db.execute("DELETE FROM successors")
+            db.executemany("INSERT INTO successors VALUES (?, ?)", successors.items())
+
     def recording_paths(self) -> dict[str, str]:
         """Where recordings were last seen, by fingerprint."""
         with self._open() as db:
@@ -187,9 +254,13 @@ class VerdictStore:
         return self._read(f"{query} ORDER BY id", subject).astype({"id": int, **STRETCH})
 
     def _read(self, query: str, *values: object) -> pd.DataFrame:
+        """The rows of a query, in which each recording has the fingerprint that it has now."""
         with self._open() as db:
             cursor = db.execute(query, values)
-            return pd.DataFrame(cursor.fetchall(), columns=[one[0] for one in cursor.description])
+            table = pd.DataFrame(cursor.fetchall(), columns=[one[0] for one in cursor.description])
+        if "fingerprint" in table and (successors := self.successors()):
+            table["fingerprint"] = [successors.get(key, key) for key in table["fingerprint"]]
+        return table
 
     def _open(self, *, write: bool = False) -> AbstractContextManager[sqlite3.Connection]:
         return transaction(self.path, [_FORMAT_1, _FORMAT_2], write=write)
@@ -207,6 +278,16 @@ def speaking_for(scope: Scope | None, verdicts: pd.DataFrame) -> pd.DataFrame:
 def _parse_scopes(table: pd.DataFrame) -> pd.Series:
     scopes = {text: Scope.from_json(text) for text in table["scope"].dropna().unique()}
     return pd.Series([scopes.get(text) for text in table["scope"]], table.index, object)
+
+
+def _save_calls(
+    db: sqlite3.Connection, calls: Mapping[Any, pd.DataFrame], digest: str, detector: str
+) -> None:
+    db.execute("REPLACE INTO detectors VALUES (?, ?)", (digest, detector))
+    for key, own in calls.items():
+        rows = own[list(KEPT_CALL)].astype(KEPT_CALL).itertuples(index=False)
+        values = f"(?{', ?' * len(KEPT_CALL)})"
+        db.executemany(f"INSERT INTO calls VALUES {values}", ((int(key), *row) for row in rows))
 
 
 def _save_paths(db: sqlite3.Connection, paths: Mapping[str, str]) -> None:

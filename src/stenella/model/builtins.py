@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Iterable
-from itertools import count
 from pathlib import Path
 
 from stenella._typing import PathLike
@@ -11,7 +10,7 @@ from stenella.model.detector import Detector
 from stenella.model.file import builtin_detector, resolve_model
 from stenella.model.model import Model
 from stenella.model.window_detector import WindowDetector
-from stenella.text import clean_text
+from stenella.text import clean_text, unused_name
 from stenella.vocabulary import DOLPHIN
 
 BUILT_IN: dict[str, Callable[[], Detector]] = {
@@ -36,8 +35,7 @@ def choose_detectors(
         loaded = resolve_model(given)
         stem = clean_text(given.card.name if isinstance(given, Model) else Path(given).stem)
         taken = {detector.info.name for detector in detectors}
-        names = (f"{stem}_{number}" if number > 1 else stem for number in count(1))
-        detector = WindowDetector(loaded, next(name for name in names if name not in taken))
+        detector = WindowDetector(loaded, unused_name(stem, taken))
         if all(detector.info.digest != other.info.digest for other in detectors):
             detectors.append(detector)
     if not detectors:

@@ -47,6 +47,8 @@ class DetectorInfo(Settings):
         What it says of itself.
     warnings : tuple of str
         Those of its notes that should make a reader doubt its results.
+    earlier : bool
+        Whether it ran only in an earlier scan, whose reviewed calls have been restored.
     """
 
     name: str
@@ -64,6 +66,7 @@ class DetectorInfo(Settings):
     training_recordings: int
     notes: tuple[str, ...]
     warnings: tuple[str, ...]
+    earlier: bool = False
 
     @property
     def label_names(self) -> list[str]:
@@ -99,8 +102,9 @@ class DetectorInfo(Settings):
 
 def scopes_of(detectors: Iterable[DetectorInfo]) -> dict[tuple[str, str], Scope]:
     """The scope of each label of a scan, by the names of its detector and itself."""
+    detectors = list(detectors)
     own = [(detector.name, scope) for detector in detectors for scope in detector.scopes]
-    labels = {label for _, scope in own for label in scope.labels}
+    labels = {label for one in detectors if not one.earlier for label in one.label_names}
     return {
         (name, label): replace(scope, other_labels=tuple(sorted(labels.difference(scope.labels))))
         for name, scope in own

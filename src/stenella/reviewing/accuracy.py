@@ -7,10 +7,10 @@ import pandas as pd
 
 from stenella._typing import Bools, Floats
 from stenella.formats.verdicts import CONFIRMED, REJECTED, VerdictStore
-from stenella.reviewing.draws import effort_by_cell
-from stenella.reviewing.sample import load_sample
+from stenella.reviewing.sample import effort_by_cell, load_sample
 from stenella.reviewing.scopes import DetectorScope, detector_scopes
 from stenella.scanning.result import ScanResult
+from stenella.vocabulary import BROAD_LABELS
 
 _MIN_WINDOWS = 10  # judged, above a threshold, before it is offered
 _DECIMALS = 4
@@ -77,7 +77,8 @@ class Accuracy:
     recall : Share or None
         Of the windows that hold an animal, those that were detected.
     species : Share or None
-        Of the detected windows with confirmed species, those whose every label was confirmed.
+        Of the detected windows with confirmed species, those whose every label was confirmed. It
+        stays None for a detector that names no species.
     threshold : Threshold or None
         The lowest threshold that reaches `wanted_precision`, if one does.
     other_model : bool
@@ -118,7 +119,7 @@ def measure_accuracy(scan: ScanResult, scope: DetectorScope) -> Accuracy:
     # Misses could hide at a proximity that has no verdict yet.
     complete = set(judged["proximity"]) == set(sample["proximity"])
     precision, recall = rates(judged, detected, animal)
-    cells = effort_by_cell(scan, scope.detector).items()
+    cells = effort_by_cell(scan, scope).items()
     efforts_s = pd.Series(
         {cell: (spans["end_s"] - spans["start_s"]).sum() for cell, spans in cells}
     )
@@ -129,7 +130,7 @@ def measure_accuracy(scan: ScanResult, scope: DetectorScope) -> Accuracy:
         precision=precision,
         encounter_precision=rates(judged, judged["encounter"].notna().to_numpy(), animal)[0],
         recall=recall if complete else None,
-        species=rates(judged, named, right)[0],
+        species=None if BROAD_LABELS.issuperset(scope.labels) else rates(judged, named, right)[0],
         threshold=_threshold(judged, animal, wanted, scope.detector.threshold, complete=complete),
         other_model=bool((judged["digest"] != scope.detector.digest).any()),
     )

@@ -1,7 +1,8 @@
 """Drawing the windows of a random sample from a scan's effort.
 
-A stratum is one *cell* (a site in a month) at one *proximity* to the detections. Detections are
-rare, and misses lie mostly near them, so plain random time would hold too few of either.
+A stratum is one *cell* (recordings of a site and month) at one *proximity* to the
+detections. Detections are rare, and misses lie mostly near them, so plain random time would hold
+too few of either.
 """
 
 import hashlib
@@ -20,17 +21,23 @@ SLACK_S = 1e-6  # for rounding
 _NEAR_HOPS = 15
 
 
-def effort_by_cell(scan: ScanResult, detector: DetectorInfo) -> dict[str, pd.DataFrame]:
-    """A detector's effort in each site and month, under a hash of the recordings that it spans."""
+def sampled_effort(scan: ScanResult, detector: DetectorInfo) -> pd.DataFrame:
+    """A detector's effort. A file has one `part` for each site and month that it reaches into."""
     effort = with_file_id(scan.effort_of(detector.name), scan.files)
     files = scan.files.loc[effort["file_id"]]
     effort = effort.assign(
         fingerprint=files["fingerprint"].to_numpy(),
         channels=files["channels"].to_numpy(int),
         month=effort["start_time"].str[:7].fillna(""),
-    )
+    ).sort_values(["fingerprint", "start_s"])
+    firsts = ~effort.duplicated(["fingerprint", "site", "month"])
+    return effort.assign(part=firsts.groupby(effort["fingerprint"]).cumsum() - 1)
+
+
+def new_cells(effort: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """`sampled_effort` in each site and month, under a hash of the recordings that it spans."""
     cells = {}
-    for _, spans in effort.sort_values(["fingerprint", "start_s"]).groupby(["site", "month"]):
+    for _, spans in effort.groupby(["site", "month"]):
         content = "".join(spans["fingerprint"]).encode()
         content += np.rint(spans[["start_s", "end_s"]].to_numpy()).astype("<i8").tobytes()
         cells[hashlib.blake2b(content, digest_size=8).hexdigest()] = spans.reset_index(drop=True)

@@ -1,7 +1,7 @@
 """Each scope's seeded random sample of the recorded time, detected or not, with its verdicts.
 
 A cell's draws are stored, and stay a fair sample of those recordings under any later threshold or
-model.
+model. Recordings that are added later make cells of their own.
 """
 
 from collections.abc import Iterable
@@ -12,8 +12,8 @@ import pandas as pd
 from stenella._typing import Bools
 from stenella.analysis.keys import fingerprints_of, match_fingerprints, with_file_id
 from stenella.formats.verdicts import SAMPLE, VerdictStore
-from stenella.intervals import centres_s
-from stenella.reviewing.draws import SLACK_S, draw_cell, effort_by_cell
+from stenella.intervals import centres_s, locate
+from stenella.reviewing.draws import SLACK_S, draw_cell, new_cells, sampled_effort
 from stenella.reviewing.scopes import DetectorScope, detector_scopes
 from stenella.scanning import ScanResult
 from stenella.schema import STRETCH
@@ -23,21 +23,43 @@ _DRAWS_PER_PROXIMITY = 600  # shared among the cells
 _MIN_DRAWS_PER_STRATUM = 10
 
 
+def effort_by_cell(scan: ScanResult, scope: DetectorScope) -> dict[str, pd.DataFrame]:
+    """A scope's effort in each cell that has been drawn from, and the rest in new cells."""
+    store, effort = VerdictStore(scan.folder), sampled_effort(scan, scope.detector)
+    draws = store.draws(int(store.settings()["seed"]))
+    draws = draws[_count_for(scope, draws, scan)]
+    own_first = pd.concat([draws[draws["digest"] == scope.detector.digest], draws])["cell"].unique()
+    members = store.cells().drop_duplicates().merge(effort.reset_index(names="row"))
+    rows_of, free, cells = members.groupby("cell")["row"].agg(set), set(effort.index), {}
+    for cell in own_first:
+        if cell in rows_of and rows_of[cell] <= free:
+            free -= rows_of[cell]
+            cells[cell] = effort[effort.index.isin(rows_of[cell])].reset_index(drop=True)
+    return cells | new_cells(effort[effort.index.isin(free)])
+
+
+def save_cells(scan: ScanResult, scope: DetectorScope) -> None:
+    """Store which recordings each cell has, so that it outlasts the coming of others."""
+    if cells := effort_by_cell(scan, scope):
+        VerdictStore(scan.folder).add_cells(pd.concat(cells, names=["cell"]).reset_index("cell"))
+
+
 def draw_sample(scan: ScanResult, scope: DetectorScope) -> None:
     """Draw and store windows from the cells that have none for this scope yet."""
     store = VerdictStore(scan.folder)
-    seed, cells = int(store.settings()["seed"]), effort_by_cell(scan, scope.detector)
+    seed, cells = int(store.settings()["seed"]), effort_by_cell(scan, scope)
     drawn = set(_stored_draws(scan, scope, seed, cells)["cell"])
     if drawn == set(cells):
         return
     count = max(_MIN_DRAWS_PER_STRATUM, _DRAWS_PER_PROXIMITY // len(cells))
-    detections = with_file_id(scan.detections[scope.contains(scan.detections)], scan.files)
+    detections = with_file_id(_found(scan, scope), scan.files)
     parts = []
     for cell, spans in cells.items():
         if cell not in drawn:
             rng = np.random.default_rng([seed, int(cell, 16)])
             own = detections[detections["file_id"].isin(spans["file_id"])]
             parts.append(draw_cell(spans, own, scope.detector, rng, count).assign(cell=cell))
+    save_cells(scan, scope)
     store.add_draws(pd.concat(parts), seed=seed, scope=scope.scope, digest=scope.detector.digest)
 
 
@@ -54,7 +76,8 @@ def load_sample(scan: ScanResult, scope: DetectorScope) -> pd.DataFrame:
     """
     store = VerdictStore(scan.folder)
     seed = int(store.settings()["seed"])
-    draws = _stored_draws(scan, scope, seed, effort_by_cell(scan, scope.detector))
+    draws = _stored_draws(scan, scope, seed, cells := effort_by_cell(scan, scope))
+    draws = _within_effort(match_fingerprints(draws, scan.files), draws, cells)
     # A cell's share follows the square root of its size, so that small sites come up too.
     turns = draws["position"] / np.sqrt(draws["population"])
     draws = draws.iloc[np.lexsort((draws["cell"], turns))]
@@ -66,7 +89,7 @@ def load_sample(scan: ScanResult, scope: DetectorScope) -> pd.DataFrame:
     verdicts = sample_verdicts(scan, scope)[["verdict", "species", "reviewer", "time"]]
     judged = store.stretches(SAMPLE).merge(verdicts.reset_index(), on="id")
     judged = judged.drop_duplicates(list(STRETCH), keep="last")
-    draws = match_fingerprints(draws.merge(judged, how="left", on=list(STRETCH)), scan.files)
+    draws = draws.merge(judged, how="left", on=list(STRETCH))
     return draws.join(_detections_at(draws, scan, scope))
 
 
@@ -88,6 +111,25 @@ def _stored_draws(
     return draws.merge(pd.concat([own, sets]).drop_duplicates("cell"), on=key)
 
 
+def _within_effort(
+    scanned: pd.DataFrame, draws: pd.DataFrame, cells: dict[str, pd.DataFrame]
+) -> pd.DataFrame:
+    """The `scanned` ones of the `draws` that are still effort. Their strata shrink in step."""
+    if scanned.empty:
+        return scanned
+    effort = pd.concat(cells.values())
+    kept = scanned[locate(scanned["file_id"].to_numpy(), centres_s(scanned), effort) >= 0]
+    before, now = (
+        rows.groupby(["cell", "proximity"])["cell"].transform("size") for rows in (draws, kept)
+    )
+    return kept.assign(population=kept["population"] * now / before[kept.index])
+
+
+def _found(scan: ScanResult, scope: DetectorScope) -> pd.DataFrame:
+    """The scope's detections, without those that only a verdict has restored."""
+    return scan.detections[scope.contains(scan.detections) & ~scan.detections["restored"]]
+
+
 def _count_for(scope: DetectorScope, rows: pd.DataFrame, scan: ScanResult) -> Bools:
     """Whether each stored draw or verdict, with its `scope` and `digest`, counts for `scope`.
 
@@ -106,7 +148,7 @@ def _count_for(scope: DetectorScope, rows: pd.DataFrame, scan: ScanResult) -> Bo
 
 def _detections_at(windows: pd.DataFrame, scan: ScanResult, scope: DetectorScope) -> pd.DataFrame:
     """The `presence`, list of `labels` and `encounter` of each window that the scope detected."""
-    detections = scan.detections[scope.contains(scan.detections)]
+    detections = _found(scan, scope)
     recordings = pd.Index(windows["fingerprint"].unique())
 
     def by_centre(rows: pd.DataFrame, fingerprints: pd.Series) -> pd.DataFrame:

@@ -37,10 +37,11 @@ class DetectorScope:
         return (by_detector & detections["top_label"].isin(self.scope.labels)).to_numpy(bool)
 
 
-def detector_scopes(scan: ScanResult) -> dict[str, DetectorScope]:
-    """A scan's scopes by name, in the order of its detectors."""
-    by_label, found = scopes_of(scan.detectors.values()), {}
-    for detector in scan.detectors.values():
+def detector_scopes(scan: ScanResult, *, earlier: bool = False) -> dict[str, DetectorScope]:
+    """A scan's scopes by name, in the order of its detectors, and perhaps the `earlier` ones."""
+    detectors = (scan.all_detectors if earlier else scan.detectors).values()
+    by_label, found = scopes_of(detectors), {}
+    for detector in detectors:
         for scope in detector.scopes:
             name = detector.name
             if len(detector.scopes) > 1:

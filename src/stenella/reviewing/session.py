@@ -18,6 +18,7 @@ from stenella.formats.verdicts import (
 )
 from stenella.intervals import apart
 from stenella.labels.options import LEAVE_OUT
+from stenella.reviewing.keeping import best_calls, save_audio_hashes
 from stenella.reviewing.sample import draw_sample, load_sample, sample_verdicts
 from stenella.reviewing.scopes import DetectorScope, detector_scopes, scope_names
 from stenella.scanning import ScanResult
@@ -51,13 +52,13 @@ class ReviewSession:
         self.scan, self.reviewer = scan, reviewer
         self.store = VerdictStore(scan.folder)
         self.locator = RecordingLocator(scan)
-        self.scopes = detector_scopes(scan)
+        self.scopes = detector_scopes(scan, earlier=True)
         self.detections = with_file_id(scan.detections, scan.files)
         self._rows = self.detections.groupby("encounter").indices
         firsts = self.detections.iloc[[rows[0] for rows in self._rows.values()]]
         self.encounter_scopes = scope_names(firsts.set_index("encounter"), self.scopes)
         self.efforts = {
-            name: with_file_id(scan.effort_of(name), scan.files) for name in scan.detectors
+            name: with_file_id(scan.effort_of(name), scan.files) for name in scan.all_detectors
         }
         self._samples: dict[str, pd.DataFrame] = {}
 
@@ -101,7 +102,10 @@ class ReviewSession:
         sure = windows if verdict == REJECTED else windows[: (len(windows) + 1) // 2]
         rows = np.linspace(0, len(sure) - 1, min(len(sure), _MAX_EXAMPLES)).round().astype(int)
         examples = apart(sure.iloc[rows], _MAX_EXAMPLES)
-        return self._save(ENCOUNTER, scope, verdict, species, self._stretches(number), examples)
+        calls = best_calls(self.scan, self._rows[number])
+        return self._save(
+            ENCOUNTER, scope, verdict, species, self._stretches(number), examples, calls
+        )
 
     def judge_sampled(
         self, number: int, verdict: str, species: Sequence[str] = (), *, scope: str | None = None
@@ -156,6 +160,7 @@ class ReviewSession:
         species: Sequence[str],
         stretches: pd.DataFrame,
         examples: pd.DataFrame,
+        calls: pd.DataFrame | None = None,
     ) -> list[str]:
         names = self._clean_species(species) if verdict == CONFIRMED else []
         fingerprints = self.locator.fingerprints
@@ -172,7 +177,10 @@ class ReviewSession:
                 fingerprints[file_id]: str(self.locator.path(file_id))
                 for file_id in set(examples["file_id"])
             },
+            calls=calls,
+            detector=scope.detector.model_dump_json(),
         )
+        save_audio_hashes(self.store, self.locator, stretches["file_id"].unique())
         return names
 
     def _clean_species(self, species: Sequence[str]) -> list[str]:

@@ -33,7 +33,7 @@ def choose_formats(formats: str | Iterable[str], folder: Path) -> list[str]:
 def write_exports(result: ScanResult, folder: Path, formats: list[str]) -> None:
     """Write the Raven tables, which every scan has, and any further `formats`."""
     files = result.files
-    windowed = [name for name, detector in result.detectors.items() if detector.windowed]
+    windowed = [name for name, detector in result.all_detectors.items() if detector.windowed]
     selections = join_windows(with_file_id(result.detections, files)[_SELECTION], windowed)
     _write_selection_tables(selections, files, folder)
     if "audacity" in formats:

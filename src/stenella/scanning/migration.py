@@ -14,7 +14,7 @@ import pandas as pd
 
 from stenella.analysis.detections import clip_bands
 from stenella.analysis.keys import file_ids
-from stenella.formats.verdicts import VerdictStore
+from stenella.formats.verdicts import UNJUDGED, VerdictStore
 from stenella.model import load_model
 from stenella.model.detector import DetectorInfo
 from stenella.model.window_detector import WindowDetector, fill_window_boxes
@@ -111,10 +111,12 @@ def upgrade_tables(
             low_hz=boxes["low_hz"],
             high_hz=boxes["high_hz"],
             detector=pd.Categorical([info.name]).repeat(len(boxes)),
+            restored=False,
         ),
-        "encounters": tables["encounters"].assign(detector=info.name),
+        "encounters": tables["encounters"].assign(detector=info.name, restored=False),
         "calls": calls.assign(
             species=pd.Categorical.from_codes(calls["species"], info.label_names),
+            verdict_id=UNJUDGED,
         ).drop(columns="call_type"),
     }
 

@@ -1,7 +1,6 @@
 """A finished scan: its tables, on disk and in memory."""
 
 import json
-from contextlib import suppress
 from dataclasses import dataclass, fields
 from functools import cached_property
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from stenella import schema
 from stenella._typing import PathLike
 from stenella.analysis.keys import file_ids
 from stenella.analysis.presence import list_presence
@@ -75,6 +75,11 @@ class ScanResult:
     @cached_property
     def detectors(self) -> dict[str, DetectorInfo]:
         """Each detector by name, with the threshold and false rate that the scan used."""
+        return {name: info for name, info in self.all_detectors.items() if not info.earlier}
+
+    @cached_property
+    def all_detectors(self) -> dict[str, DetectorInfo]:
+        """`detectors`, then those of earlier scans whose reviewed calls have been restored."""
         return {info.name: info for info in _detectors(self.summary)}
 
     @cached_property
@@ -86,11 +91,11 @@ class ScanResult:
     def effort_of(self, detector: str) -> pd.DataFrame:
         """The rows of `effort` whose sample rate lets the detector of this name hear."""
         rates = self.files["sample_rate"].to_numpy(float)[file_ids(self.effort, self.files)]
-        return self.effort[rates >= self.detectors[detector].min_sample_rate]
+        return self.effort[rates >= self.all_detectors[detector].min_sample_rate]
 
     def applied_verdicts(self) -> AppliedVerdicts:
         """The verdicts that the folder holds now, which may be newer than these tables."""
-        return _applied(self.folder, self.summary, self.detections, self.files)
+        return _applied(self.folder, self.summary, self.detections, self.tally, self.files)
 
     def __repr__(self) -> str:
         counts = (f"{len(getattr(self, name)):,} {name}" for name in TABLES[:3])
@@ -103,7 +108,7 @@ def make_result(
     """A scan from its stored tables, with the verdicts that `folder` holds now."""
     files, detections = tables["files"].rename_axis("file_id"), tables["detections"]
     tally = Tally(*(tables[name] for name in _TALLY))
-    verdicts = _applied(folder, summary, detections, files)
+    verdicts = _applied(folder, summary, detections, tally, files)
     return ScanResult(
         folder,
         summary,
@@ -130,18 +135,26 @@ def write_result(result: ScanResult, folder: Path) -> None:
         write_json(result.summary, place / SUMMARY)
 
 
+def last_scans_files(folder: Path) -> pd.DataFrame:
+    """The table of files of the last finished scan in `folder`, or an empty one."""
+    try:
+        return _read_stored(folder, "files")
+    except (OSError, ValueError):
+        return pd.DataFrame(columns=schema.FILES)
+
+
 def warn_of_dropped_files(folder: Path, files: pd.DataFrame) -> None:
     """Say so if the folder's last scan had files that are not among `files`, even elsewhere."""
-    with suppress(OSError, ValueError):  # there was no such scan
-        earlier = _read_stored(folder, "files")[["path", "fingerprint"]]
-        same_path, same_content = (earlier[name].isin(files[name]) for name in earlier)
-        if dropped := (~same_path & ~same_content).sum():
-            log.warning(
-                "Files of the last scan in %s that this one leaves out of the tables: %d. "
-                "Their scores are kept; name all the recordings to have them all.",
-                folder,
-                dropped,
-            )
+    earlier = last_scans_files(folder)
+    successors = VerdictStore(folder).successors() if len(earlier) else {}
+    kept = earlier["fingerprint"].isin({*files["fingerprint"], *successors})
+    if dropped := (~kept & ~earlier["path"].isin(files["path"])).sum():
+        log.warning(
+            "Files of the last scan in %s that this one leaves out of the tables: %d. "
+            "Their scores are kept; name all the recordings to have them all.",
+            folder,
+            dropped,
+        )
 
 
 def load_scan(folder: PathLike) -> ScanResult:
@@ -192,8 +205,14 @@ def _detectors(summary: dict[str, Any]) -> list[DetectorInfo]:
 
 
 def _applied(
-    folder: Path, summary: dict[str, Any], detections: pd.DataFrame, files: pd.DataFrame
+    folder: Path,
+    summary: dict[str, Any],
+    detections: pd.DataFrame,
+    tally: Tally,
+    files: pd.DataFrame,
 ) -> AppliedVerdicts:
     store = VerdictStore(folder)
     stretches = store.stretches(ENCOUNTER)
-    return apply_verdicts(detections, files, _detectors(summary), store.standing(), stretches)
+    return apply_verdicts(
+        detections, tally.calls, files, _detectors(summary), store.standing(), stretches
+    )

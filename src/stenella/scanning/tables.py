@@ -12,8 +12,10 @@ from stenella.analysis.detections import list_detections, place_boxes
 from stenella.analysis.effort import count_once, effort_of, scanned_spans
 from stenella.analysis.encounter_table import gather_encounters, list_encounters
 from stenella.analysis.recorder_sounds import find_recorder_sounds
+from stenella.analysis.restoring import restore_calls
 from stenella.analysis.tally import NoiseLevels, tally_presence
 from stenella.model.detector import DetectorInfo
+from stenella.scanning.earlier_review import EarlierReview
 from stenella.scanning.options import Options
 from stenella.scanning.records import RecordingScores
 from stenella.survey.gaps import SLACK_S
@@ -26,6 +28,7 @@ def build_tables(
     outcomes: Mapping[int, RecordingScores | str],
     detectors: Sequence[DetectorInfo],
     options: Options,
+    review: EarlierReview | None = None,
 ) -> tuple[dict[str, pd.DataFrame], list[str]]:
     """The tables that a scan stores, by name, and warnings about what they cannot show.
 
@@ -35,7 +38,12 @@ def build_tables(
     deployed = survey.deployed_spans
     deployed = deployed.assign(start_s=deployed["start_s"].clip(lower=options.skip_start_s))
     deployed = deployed[deployed["start_s"] < deployed["end_s"]]
-    spans = scanned_spans(deployed, _sound_spans(scores))
+    sound = _sound_spans(scores)
+    if review:  # a reviewer has listened where no detector of this scan can
+        rates = survey.files.loc[review.heard_spans["file_id"], "sample_rate"].to_numpy()
+        deaf = rates < min(detector.min_sample_rate for detector in detectors)
+        sound = pd.concat([sound, review.heard_spans[deaf]])
+    spans = scanned_spans(deployed, sound)
     effort = count_once(spans)
     gaps_s = options.gaps_s(survey.timelines["period_s"].to_numpy(float))
 
@@ -50,6 +58,15 @@ def build_tables(
         notes += warnings.recorder_sound_warnings(own, scanned, detector)
     sample_rates = survey.files["sample_rate"].to_numpy(np.float32, na_value=0)
     encounters = gather_encounters(boxes, sample_rates, effort, detectors, rules, gaps_s)
+    everyone, kept, verdicts = list(detectors), boxes[:0], pd.DataFrame()
+    if review:
+        everyone, verdicts = review.detectors, review.verdicts
+        kept = place_boxes(review.calls, survey.files, deployed, effort).query("counted")
+        heard = review.calls["verdict_id"].isin(review.heard_ids)
+        notes += warnings.excluded_call_warnings(
+            review.calls[heard], kept, survey.files.loc[list(scores)]
+        )
+    boxes, encounters = restore_calls(boxes, encounters, kept, verdicts, effort, everyone)
     numbers = np.full(len(boxes), -1, np.int32)
     for number, encounter in enumerate(encounters):
         numbers[encounter.rows] = number
@@ -58,13 +75,13 @@ def build_tables(
     noise = [_noise(scores, detector, len(survey.files)) for detector in detectors]
     minutes = parse_bin(options.bin)
     tally = tally_presence(
-        boxes, encounters, effort, survey.timelines, detectors, noise, bin_minutes=minutes
+        boxes, encounters, effort, survey.timelines, everyone, noise, bin_minutes=minutes
     )
     files = _list_files(survey, outcomes, detectors, spans, effort, boxes)
     recorders = survey.recorders.assign(encounter_gap_minutes=(gaps_s / 60).round(3))
     tables = {
         "files": files,
-        "detections": list_detections(boxes, survey, detectors),
+        "detections": list_detections(boxes, survey, everyone),
         "encounters": list_encounters(encounters, boxes, survey, detectors),
         "recorders": recorders.reset_index(drop=True),
         "gaps": survey.gaps,
@@ -72,6 +89,7 @@ def build_tables(
         **vars(tally),
     }
 
+    notes += warnings.restored_call_notes(tables["encounters"])
     notes += [note for one in detectors for note in warnings.sample_rate_warnings(files, one)]
     notes += warnings.skipped_file_warnings(files, options.skip_start_s)
     for number, (detector, rule) in enumerate(zip(detectors, rules, strict=True)):

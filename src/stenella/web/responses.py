@@ -38,6 +38,7 @@ def overview(session: ReviewSession) -> Record:
     firsts, lasts = (file_ids(encounters, scan.files, column=name) for name in ("file", "end_file"))
     numbers = encounters["encounter"]
     table = encounters[["site", "recorder", "detector", "label", "windows", "duration_s", "file"]]
+    table = table.assign(restored=encounters["restored"])
     table = table.assign(
         number=numbers,
         scope=numbers.map(session.encounter_scopes),
@@ -122,6 +123,7 @@ def _scope(session: ReviewSession, scope: DetectorScope) -> Record:
     return {
         "name": scope.name,
         "detector": scope.detector.name,
+        "earlier": scope.detector.earlier,
         "threshold": scope.detector.threshold,
         "labels": scope.labels,
         "low_hz": scope.scope.low_hz,

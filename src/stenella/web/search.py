@@ -35,6 +35,11 @@ class BackgroundSearch:
     def similar(self, request: SimilarRequest) -> responses.Record:
         """The best matches so far for a window, without the window itself."""
         scope = self._session.scope(request.scope)
+        if scope.detector.earlier:
+            running = (one for one in self._session.scopes.values() if not one.detector.earlier)
+            if not (heirs := [one for one in running if scope.scope.covers(one.scope)]):
+                raise StenellaError("No detector of this scan listens in this band")
+            scope = heirs[0]
         indexer = self._indexers[scope.detector.name]
         with self._lock:
             if indexer not in self._jobs:

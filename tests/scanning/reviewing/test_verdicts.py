@@ -186,12 +186,12 @@ def test_moved_recordings_are_asked_for_and_then_found_by_all_commands(scan, rec
     assert (set(dataset.annotations["label"]), len(clips), len(matches)) == ({"low"}, 50, 20)
 
 
-def test_a_scan_that_misses_accepted_encounters_says_how_many(scan):
+def test_a_scan_whose_effort_leaves_out_accepted_encounters_says_how_many(scan):
     session = judged(scan(), "accepted", "accepted", "accepted")
     session.judge_encounter(2, "confirmed", ["low"])
     session.judge_encounter(3, "rejected")
     assert scan().summary["notes"] == []
     missed = scan(skip_start_s=45, report=True)
-    assert "no longer finds: 2 " in missed.summary["notes"][0]
-    assert "no longer finds: 2 " in (missed.folder / "report.html").read_text(encoding="utf-8")
+    assert "effort: 2 " in missed.summary["notes"][0]
+    assert "effort: 2 " in (missed.folder / "report.html").read_text(encoding="utf-8")
     assert scan().encounters["verdict"].tolist() == ["accepted", "confirmed", "rejected"]

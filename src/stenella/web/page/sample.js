@@ -26,8 +26,9 @@ export class Sample extends Queue {
 
   constructor() {
     super();
-    $("sample-scope").append(...scan.scopes.map(({ name }) => new Option(name, name)));
-    $("sample-scope").parentElement.hidden = scan.scopes.length < 2;
+    const running = scan.scopes.filter(({ earlier }) => !earlier);
+    $("sample-scope").append(...running.map(({ name }) => new Option(name, name)));
+    $("sample-scope").parentElement.hidden = running.length < 2;
     $("precision").addEventListener("change", ({ target }) => {
       if (target.value && target.reportValidity()) this.#measure(post("precision", { scope: this.scope.name, precision: target.value / 100 }));
     });
