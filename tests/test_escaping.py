@@ -53,8 +53,9 @@ def test_a_manifest_may_name_a_file_with_escapes(clips):
 
 
 def test_recorders_that_ran_at_once_are_named_after_such_folders(clips):
-    shutil.copytree(clips / "looper", clips / f"{RAW}2")
-    shutil.copytree(clips / "looper", clips / f"{RAW}3")
+    for number in (2, 3):
+        for path in shutil.copytree(clips / "looper", clips / f"{RAW}{number}").iterdir():
+            path.write_bytes(path.read_bytes()[:-4] + bytes([number] * 4))  # so no copy
     (clips / "sites.csv").write_text("path,site\n.,bay\n")
     survey = survey_recordings(clips, deployments=clips / "sites.csv")
     assert {f"{SHOWN}2/{SHOWN}", f"{SHOWN}3/{SHOWN}"} < set(survey.recorders["recorder"])

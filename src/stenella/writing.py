@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
 
 # Cells that a spreadsheet would run. A plain number, such as the label "-1", is harmless.
 _FORMULA = r"^([=@\t\r]|[+-](?:.*[^0-9.]))"
+_LONG_NAME = 60  # characters, of up to four bytes each
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 
@@ -22,7 +24,9 @@ _SURROGATE = re.compile(r"[\ud800-\udfff]")
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path that takes the place of `path` once the block has ended well."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".{path.name}.{os.getpid()}.part")
+    # A name can be too long to add to.
+    name = path.name if len(path.name) < _LONG_NAME else zlib.crc32(os.fsencode(path.name))
+    scratch = path.with_name(f".{name}.{os.getpid()}.part")
     try:
         yield scratch
         scratch.replace(path)

@@ -38,3 +38,11 @@ def test_a_missing_path_or_a_folder_without_recordings_is_refused(tmp_path):
         find_recordings([tmp_path / "gone"])
     with pytest.raises(StenellaError, match="no recordings"):
         find_recordings([tmp_path])
+
+
+def test_a_sud_converted_into_another_folder_is_passed_over(save, tmp_path, caplog):
+    wanted = [save("sud/5678.2.sud", b""), save("wav/5678.1.wav", b"")]
+    save("sud/5678.1.SUD", b"")
+    with caplog.at_level("INFO", "stenella"):
+        assert find_recordings(tmp_path) == wanted
+    assert caplog.messages == ["Passed over .sud files converted into another folder: 1"]

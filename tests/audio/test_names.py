@@ -30,6 +30,12 @@ from stenella.errors import StenellaError
         ("a_20211231_240000", "2022-01-01T00:00:00", "a"),
         ("a_20210304T120000_20210304T130000", "2021-03-04T12:00:00", "a"),
         ("SM010203_140331_053200", "2014-03-31T05:32:00", "SM010203"),
+        ("PAM_21.03.04_12.30.05", "2021-03-04T12:30:05", "PAM"),
+        ("PAM_21.03.04-12.30", "2021-03-04T12:30:00", "PAM"),
+        ("PAM_2021.03.04_12.30", "2021-03-04T12:30:00", "PAM"),
+        ("PAM_21063_123005", "2021-03-04T12:30:05", "PAM"),
+        ("PAM_21.063-12.30.05", "2021-03-04T12:30:05", "PAM"),
+        ("123005_20210304_site", "2021-03-04T12:30:05", "site"),
     ],
 )
 def test_known_names_give_their_time_and_recorder(stem, time, rest):
@@ -51,6 +57,7 @@ def test_known_names_give_their_time_and_recorder(stem, time, rest):
         "2021-03-04 01-02-03 PM",
         "2021-03-04_12-30-99",
         "a_2359-01022015",
+        "a_21366_120000",
     ],
 )
 def test_a_name_that_only_looks_like_a_time_gives_none(stem):

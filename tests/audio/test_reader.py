@@ -223,3 +223,29 @@ def test_real_files_of_every_encoding_match_libsndfile(real_data):
         samples, reader = stream(path, 3001)
         np.testing.assert_array_equal(samples, decode(path.read_bytes()))
         assert reader.damage == ""
+
+
+@pytest.mark.parametrize("stated", [0, 500])
+@pytest.mark.parametrize(
+    ("encoding", "endian"),
+    [
+        ("PCM_S8", "FILE"),
+        ("PCM_16", "FILE"),
+        ("PCM_16", "LITTLE"),
+        ("PCM_24", "FILE"),
+        ("FLOAT", "FILE"),
+    ],
+)
+def test_an_aiff_that_understates_its_length_is_read_whole(tmp_path, encoding, endian, stated):
+    path = tmp_path / "a.aiff"
+    soundfile.write(
+        path, np.random.default_rng(0).normal(0, 0.1, (9000, 2)), 8000, encoding, endian
+    )
+    expected, data = soundfile.read(path, dtype="float32")[0].T, bytearray(path.read_bytes())
+    assert open_recording(path).damage == ""
+    size_at = data.index(b"SSND") + 4
+    data[size_at : size_at + 4] = (8 + 24 * stated).to_bytes(4, "big")
+    path.write_bytes(data)
+    with Reader(open_recording(path)) as reader:
+        np.testing.assert_array_equal(reader.read(0, 10_000), expected)
+        assert "never finalised" in reader.damage

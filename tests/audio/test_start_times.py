@@ -1,4 +1,5 @@
 import shutil
+import struct
 from datetime import datetime, timedelta
 
 import numpy as np
@@ -64,6 +65,29 @@ def test_an_old_logs_date_is_settled_by_the_file_name(save, wav_bytes, text):
     assert origin(save(f"{NAME}.wav", wav_bytes()))[0] == "2021-04-03T12:05:00+00:00"
     renamed = open_recording(save("renamed.wav", wav_bytes()))
     assert renamed.start_time is None and "no clear start time" in renamed.time_note
+
+
+@pytest.mark.parametrize("text", ["2021-04-03 12:05:00 GMT", "2021-04-03 14:05:00 GMT+02:00"])
+def test_a_log_in_capitals_is_read(save, wav_bytes, text):
+    save(f"{NAME}.log.xml", log(text).upper())
+    assert origin(save(f"{NAME}.wav", wav_bytes()))[0] == "2021-04-03T12:05:00+00:00"
+
+
+def with_chunk(data, name, body):
+    return data[:36] + name + struct.pack("<I", len(body)) + body + data[36:]
+
+
+def test_a_broadcast_wav_gives_the_time_that_its_name_does_not(save, wav_bytes):
+    data = with_chunk(wav_bytes(), b"bext", bytes(320) + b"2021:04:0312-05-00" + bytes(264))
+    assert origin(save("take.wav", data)) == ("2021-04-03T12:05:00", "bext", "take")
+    assert origin(save(f"{NAME}.wav", data))[1] == "file_name"
+    assert origin(save("unset.wav", with_chunk(wav_bytes(), b"bext", bytes(602))))[0] is None
+
+
+def test_an_rtsys_is_named_by_its_serial(save, wav_bytes):
+    data = with_chunk(wav_bytes(), b"conf", bytes(72) + b"SDA14_2003001".ljust(40, b"\0"))
+    path = save("channelA_2021-04-03_12-05-00.wav", data)
+    assert origin(path) == ("2021-04-03T12:05:00", "file_name", "SDA14_2003001")
 
 
 def test_a_log_with_entities_is_not_expanded(save, wav_bytes):

@@ -132,3 +132,18 @@ def test_pairs_on_the_command_line():
     for bad in (["n"], ["n="], ["n=a", "n=b"]):
         with pytest.raises(StenellaError, match="--map"):
             label_options(label_map=bad)
+
+
+def test_annotations_name_their_table_and_row(tmp_path, wav, text):
+    wav("a.wav")
+    table = text("m.csv", "file,label,start_s,end_s", "", "a.wav,orca,0,2", "a.wav,seal,2,3")
+    rows = load_dataset(table, LabelOptions(fully_annotated=True)).annotations
+    assert rows["source"].tolist() == [str(table), str(table), ""]
+    assert rows["source_row"].fillna(0).tolist() == [3, 4, 0]
+
+
+def test_a_recorders_day_folders_are_no_labels(tmp_path, wav):
+    wav("20240613/a.wav")
+    wav("20240614/a.wav")
+    with pytest.raises(StenellaError, match="No labels in"):
+        load_dataset(tmp_path)

@@ -51,7 +51,7 @@ def test_short_files_are_present_or_else_said_to_be_too_short(record, scan, monk
     result = scan(gap_minutes=15)
     assert result.encounters.empty and "(under 8 s): 4." in notes(result)
 
-    record("B_20250601T000000Z.wav", 5, low=range(5))  # another recorder's files do not count
+    record("B_20250601T000000Z.wav", 5, seed=2, low=range(5))  # other recorders do not count
     assert scan(gap_minutes=15).encounters["recorder"].tolist() == ["B"]
 
 

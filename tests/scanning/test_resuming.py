@@ -18,7 +18,10 @@ from stenella.scanning.store import ScoreStore
 
 @pytest.fixture
 def three(record):
-    return [record(f"{name}.wav", 20, low=range(0, 20, 2 + i)) for i, name in enumerate("abc")]
+    return [
+        record(f"{name}.wav", 20, seed=10 + i, low=range(0, 20, 2 + i))
+        for i, name in enumerate("abc")
+    ]
 
 
 def test_only_new_and_changed_files_are_read_again(three, record, scan, reads):
@@ -128,7 +131,7 @@ def test_ctrl_c_keeps_finished_files(three, record, scan, model, mishaps, reads,
 
 def test_a_full_disk_stops_the_scan_and_keeps_finished_files(record, scan, reads, monkeypatch):
     for number in range(40):
-        record(f"{number}.wav", 7, low=range(7))
+        record(f"{number}.wav", 7, seed=number, low=range(7))
     start = ScoreStore.__init__
 
     def cramped(journal, path):

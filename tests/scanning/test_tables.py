@@ -49,7 +49,7 @@ def test_encounters_never_cross_recorders_sites_or_untimed_files(record, scan):
         "y/a1",
         "y/a2",
     ):
-        record(f"{name}.wav", 20, low=range(20))
+        record(f"{name}.wav", 20, seed=list(name.encode()), low=range(20))
     encounters = scan().encounters.fillna("")
     assert rows(encounters, "site", "recorder", "start_time", "start_s", "end_s") == [
         ("x", "A", "2025-06-01T06:00:00", 0, 20),

@@ -96,10 +96,11 @@ def test_a_recorder_that_moves_within_a_file_has_an_encounter_at_each_site(recor
 
 
 def test_folders_of_one_site_are_one_recorder_unless_they_ran_at_once(record, scan, table):
-    record("jan/A_20250131T235940Z.wav", 20, low=range(20))
-    record("feb/A_20250201T000000Z.wav", 20, low=range(20))
+    # The folders bear the months in which their cards were formatted, which are no dates of theirs.
+    record("jan/A_20250531T235940Z.wav", 20, low=range(20))
+    record("feb/A_20250601T000000Z.wav", 20, seed=2, low=range(20))
     assert scan(deployments=table("audio,Reef,,,")).encounters["windows"].tolist() == [38]
-    record("spare/A_20250201T000000Z.wav", 20, seed=1)
+    record("spare/A_20250601T000000Z.wav", 20, seed=1)
     recorders = scan(deployments=table("audio,Reef,,,")).recorders["recorder"]
     assert recorders.tolist() == ["feb/A", "jan/A", "spare/A"]
 

@@ -1,7 +1,7 @@
 """Effort: the time that was recorded in the water, with each moment counted once.
 
 Each span in a table has a `timeline` and a `file_id`, its offsets in the file (`start_s`, `end_s`),
-and its times on the recorder's clock (`from_s`, `to_s`), where the file starts at `origin_s`.
+and its times on the recorder's clock (`from_s`, `to_s`), which are `origin_s` more.
 """
 
 import numpy as np

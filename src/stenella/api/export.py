@@ -1,15 +1,19 @@
 """Cutting a scan's detections out as audio clips."""
 
 import math
+import re
 from collections.abc import Iterable
+from contextlib import suppress
+from datetime import datetime, timedelta
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
-import soundfile
 
 from stenella._typing import PathLike
 from stenella.analysis.keys import file_ids
 from stenella.audio import Recording, read_sound
+from stenella.audio.writing import wav_bytes
 from stenella.errors import StenellaError
 from stenella.escaping import escape
 from stenella.progress import Progress, log, reporting_to, track
@@ -17,7 +21,8 @@ from stenella.scanning import ScanResult, load_scan
 from stenella.scanning.locator import RecordingLocator
 from stenella.writing import replacing, write_csv
 
-_WAV_ENCODINGS = ("PCM_16", "PCM_24")  # others become floats, which lose nothing audible
+_UNSAFE = re.compile(r'[\\/:*?"<>|\x00-\x1f]')  # in a file's name, on any system
+_NAME_BYTES = 100  # of the recorder's or the recording's name, in a clip's
 
 
 def export(
@@ -69,22 +74,29 @@ def export(
     rows = rows.nlargest(limit, "score").sort_index().rename(columns={"file": "source"})
     locator, files = RecordingLocator(scan), file_ids(rows, scan.files, column="source")
     recordings = {scan.files.at[file, "file"]: locator.open(file) for file in set(files)}
-    names, digits = [], len(str(len(rows)))
-    with reporting_to(progress):
-        for number, row in enumerate(track(rows.itertuples(), "Cutting clips", total=len(rows)), 1):
-            recording = recordings[row.source]
-            stem = escape(recording.path.stem).replace("\\", "_")
-            names.append(f"{number:0{digits}}_{stem}_ch{row.channel}_{row.start_s:.2f}s.wav")
-            _write_clip(
-                recording, row.channel, row.start_s - pad_s, row.end_s + pad_s, folder / names[-1]
-            )
+    recorders, digits = scan.files["recorder"].array[files], len(str(len(rows)))
     # With these names, the table describes whole clips and can be given to `train`.
     places = ("channel", "start_s", "end_s", "start_time", "low_hz", "high_hz")
     clips = rows.rename(columns={name: f"source_{name}" for name in places})
-    days = scan.files["recorder"].array[files] + " " + rows["start_time"].astype("string").str[:10]
+    days = recorders + " " + rows["start_time"].astype("string").str[:10]
     clips = clips.assign(group=days.fillna(rows["source"].astype("string"))).reset_index(drop=True)
-    clips.insert(0, "file", names)
-    write_csv(clips, folder / "clips.csv")
+    names: list[str] = []
+    try:
+        with reporting_to(progress):
+            for n, row in enumerate(track(rows.itertuples(), "Cutting clips", total=len(rows))):
+                name, data = _cut(row, recordings[row.source], recorders[n], pad_s)
+                names.append(f"{n + 1:0{digits}}_{name}")
+                with replacing(folder / names[-1]) as scratch:
+                    scratch.write_bytes(data)
+        clips.insert(0, "file", names)
+        write_csv(clips, folder / "clips.csv")
+    except OSError as error:
+        for name in names:  # without their table, a scan would take them for recordings
+            with suppress(OSError):
+                (folder / name).unlink()
+        raise StenellaError(
+            f"Cannot write the clips to {folder} ({error.strerror or error}), so none were kept"
+        ) from error
     return clips
 
 
@@ -103,10 +115,19 @@ def _choose(
     return rows
 
 
-def _write_clip(
-    recording: Recording, channel: int, start_s: float, end_s: float, path: Path
-) -> None:
-    sound = read_sound(recording, channel=channel, start_s=start_s, end_s=end_s)
-    encoding = recording.encoding if recording.encoding in _WAV_ENCODINGS else "FLOAT"
-    with replacing(path) as scratch:
-        soundfile.write(scratch, sound.samples, sound.sample_rate, encoding, format="WAV")
+def _cut(row: Any, recording: Recording, recorder: str, pad_s: float) -> tuple[str, bytes]:
+    """The name and the contents of one detection's clip. Its padding stops at a pause."""
+    segment = recording.segment_at(row.start_s)
+    start_s, end_s = (
+        max(row.start_s - pad_s, segment.start_s),
+        min(row.end_s + pad_s, segment.end_s),
+    )
+    sound = read_sound(recording, channel=row.channel, start_s=start_s, end_s=end_s)
+    time, origin, stamp = None, escape(recording.path.stem), ""
+    if pd.notna(row.start_time):  # the scan's time, which its options and other files have decided
+        time = datetime.fromisoformat(row.start_time) - timedelta(seconds=row.start_s - start_s)
+        origin = recorder
+        stamp = f"_{time:%Y%m%dT%H%M%S}.{time.microsecond // 1000:03}{'Z' if time.tzinfo else ''}"
+    origin = _UNSAFE.sub("_", origin).encode()[:_NAME_BYTES].decode(errors="ignore")
+    name = f"{origin}{stamp}_ch{row.channel}_{row.start_s:.2f}s.wav"
+    return name, wav_bytes(sound, recording.encoding, start_time=time, serial=recorder)

@@ -13,7 +13,7 @@ from stenella._typing import PathLike
 from stenella.errors import StenellaError
 from stenella.parallel.pool import WorkerPool
 from stenella.progress import Progress, reporting_to
-from stenella.survey.copies import find_originals
+from stenella.survey.exported import find_originals
 
 if TYPE_CHECKING:
     from stenella.model import Model
@@ -171,7 +171,8 @@ def scan(
                 restored = set(tables["encounters"]["detector"])
                 infos = [one for one in review.detectors if not one.earlier or one.name in restored]
             settings = asdict(options) | {"timezone": timezone, "time_format": time_format}
-            summary = _summary(infos, settings, [*warnings, *passed_over, *survey.notes])
+            notes = [*warnings, *passed_over, *survey.copies, *survey.notes]
+            summary = _summary(infos, settings, notes)
             result = make_result(folder, summary, tables)
             with publishing(folder, store) as staging:
                 write_result(result, staging)

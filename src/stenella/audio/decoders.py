@@ -12,12 +12,14 @@ from numpy.typing import NDArray
 # Bytes in one sample, and the type that holds it.
 PLAIN_ENCODINGS = {
     "PCM_U8": (1, "u1"),
+    "PCM_S8": (1, "i1"),
     "PCM_16": (2, "<i2"),
     "PCM_24": (3, "<i4"),
     "PCM_32": (4, "<i4"),
     "FLOAT": (4, "<f4"),
     "DOUBLE": (8, "<f8"),
 }
+_LONGEST_PATH = 255  # libsndfile refuses paths not much longer, though the system takes them
 
 
 class Stream(soundfile.SoundFile):
@@ -32,7 +34,15 @@ class Decoder(Stream):
 
     def __init__(self, path: Path) -> None:
         # As bytes, a name that is not valid in the system's encoding still opens.
-        super().__init__(str(path) if sys.platform == "win32" else os.fsencode(path))
+        name = str(path) if sys.platform == "win32" else os.fsencode(path)
+        self._own_file = None  # for `close`, should the next line fail
+        self._own_file = path.open("rb") if len(name) > _LONGEST_PATH else None
+        super().__init__(self._own_file or name)
+
+    def close(self) -> None:
+        super().close()
+        if self._own_file:
+            self._own_file.close()
 
     def fill(self, out: NDArray) -> int:
         """Decode into `out`, and return the number of frames."""
@@ -40,9 +50,12 @@ class Decoder(Stream):
 
 
 class PlainDecoder:
-    """The samples of a WAV from a byte offset on, whatever length its header states."""
+    """The samples of a WAV or AIFF from a byte offset on, whatever length its header states."""
 
-    def __init__(self, path: Path, offset: int, channels: int, encoding: str) -> None:
+    def __init__(
+        self, path: Path, offset: int, channels: int, encoding: str, *, big_endian: bool = False
+    ) -> None:
+        self._big_endian = big_endian
         self._width, self._dtype = PLAIN_ENCODINGS[encoding]
         self._offset, self._frame_bytes = offset, self._width * channels
         self._file = path.open("rb")
@@ -56,6 +69,8 @@ class PlainDecoder:
         data = np.frombuffer(self._file.read(len(out) * self._frame_bytes), np.uint8)
         frames = len(data) // self._frame_bytes
         data = data[: frames * self._frame_bytes]
+        if self._big_endian:
+            data = data.reshape(-1, self._width)[:, ::-1].flatten()
         if self._width == 3:
             data = np.pad(data.reshape(-1, 3), ((0, 0), (1, 0)))
         values = data.view(self._dtype).reshape(frames, out.shape[1])

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from stenella._typing import PathLike
 from stenella.errors import StenellaError
-from stenella.paths import as_paths
+from stenella.paths import absolute, as_paths
+from stenella.progress import log
 
 # libsndfile also reads .mat files, but beside recordings those are nearly always data.
 SUFFIXES = frozenset(
@@ -39,7 +40,8 @@ def find_recordings(paths: PathLike | Iterable[PathLike]) -> list[Path]:
     -------
     list of pathlib.Path
         Sorted, and each file once however many links lead to it. A SoundTrap `.sud` file is listed
-        only if it has not been converted.
+        only if no recording of its name is. A sub-folder that cannot be searched is listed itself,
+        and `open_recording` says why.
 
     Raises
     ------
@@ -49,7 +51,8 @@ def find_recordings(paths: PathLike | Iterable[PathLike]) -> list[Path]:
     found: dict[str, str] = {}  # From the real path, so that links make no duplicates.
     for path in as_paths(paths):
         try:
-            real = os.path.realpath(path, strict=True)
+            path.stat()  # `realpath(strict=True)` would fail on Windows' virtual drives
+            real = _real_path(path)
             files = list(_walk(str(path), real, set())) if path.is_dir() else [(real, str(path))]
         except FileNotFoundError:
             raise StenellaError(f"{path}: no such file or folder") from None
@@ -60,7 +63,31 @@ def find_recordings(paths: PathLike | Iterable[PathLike]) -> list[Path]:
         for real, file in files:
             found.setdefault(real, file)
     # With the lowest character as the separator, the order is the same on every system.
-    return list(map(Path, sorted(found.values(), key=lambda file: file.replace(os.sep, "\0"))))
+    ordered = sorted(found.values(), key=lambda file: file.replace(os.sep, "\0"))
+    return _without_converted(list(map(Path, ordered)))
+
+
+def is_unsearched(path: Path) -> bool:
+    """Whether a path from `find_recordings` is a folder that could not be searched."""
+    return path.suffix.lower() not in SUFFIXES and os.path.isdir(path)  # noqa: PTH112
+
+
+def _without_converted(files: list[Path]) -> list[Path]:
+    """Leave out the `.sud` files whose recordings are in another folder."""
+    if not (packed := [file for file in files if file.name.lower().endswith(".sud")]):
+        return files
+    stems = {file.stem.lower() for file in files if file.suffix.lower() in SUFFIXES}
+    if converted := {file for file in packed if file.stem.lower() in stems}:
+        log.info("Passed over .sud files converted into another folder: %d", len(converted))
+    return [file for file in files if file not in converted]
+
+
+def _real_path(path: PathLike) -> str:
+    """The path without links, as far as its drive can tell."""
+    try:
+        return os.path.realpath(path)
+    except OSError:
+        return str(absolute(path))
 
 
 def _walk(folder: str, real_folder: str, seen: set[str]) -> Iterator[tuple[str, str]]:
@@ -75,11 +102,14 @@ def _walk(folder: str, real_folder: str, seen: set[str]) -> Iterator[tuple[str, 
     converted = {stem for stem, suffix in names if suffix in SUFFIXES}
     prefix = real_folder.rstrip(os.sep) + os.sep
     for entry, (stem, suffix) in zip(entries, names, strict=True):
-        real = os.path.realpath(entry) if entry.is_symlink() else prefix + entry.name
+        real = _real_path(entry.path) if entry.is_symlink() else prefix + entry.name
         if entry.is_dir():
             if entry.name.lower() not in _SYSTEM_FOLDERS:
-                # Resolved again because a Windows junction is not a symbolic link.
-                yield from _walk(entry.path, os.path.realpath(real), seen)
+                try:
+                    # Resolved again because a Windows junction is not a symbolic link.
+                    yield from _walk(entry.path, _real_path(real), seen)
+                except OSError:
+                    yield real, entry.path
         elif suffix in SUFFIXES or (suffix == ".sud" and stem not in converted):
             yield real, entry.path
 

@@ -18,13 +18,14 @@ _NEVER_FINALISED = "never finalised: the length was taken from the file, not its
 _SHORTENED = re.compile(r"(?:SSND|data|riff|Data Size) *: (\d+) \(should be (\d+)\)")
 _OGG_SHORTENED = "Last page lacks an end-of-stream bit"
 _MP3_TAG_BYTES = 1 << 16
+_SWAPPED_AIFF = (b"sowt", b"42n1", b"23ni")  # the kinds whose samples are little-endian
 
 
 def with_true_length(recording: Recording, riff: Riff, log: str) -> Recording:
     """Correct `frames` and set `damage`. `log` is libsndfile's, from opening it."""
     path, stated = recording.path, recording.frames
     if riff.data_offset:
-        return _wav_length(recording, riff)
+        return _chunk_length(recording, riff)
     if recording.format == "MP3":
         return _mp3_length(recording)
     frames, damage = stated, ""
@@ -47,7 +48,7 @@ def _truncated(share: float) -> str:
     return f"truncated: only {int(share * 1000) / 10:g}% of the audio in its header is there"
 
 
-def _wav_length(recording: Recording, riff: Riff) -> Recording:
+def _chunk_length(recording: Recording, riff: Riff) -> Recording:
     if riff.data_bytes < riff.stated_bytes:
         streamed = riff.stated_bytes == 0xFFFFFFFF
         damage = _NEVER_FINALISED if streamed else _truncated(riff.data_bytes / riff.stated_bytes)
@@ -63,6 +64,7 @@ def _wav_length(recording: Recording, riff: Riff) -> Recording:
         recording,
         frames=riff.data_bytes // (width * recording.channels),
         data_offset=riff.data_offset,
+        big_endian=riff.order == ">" and riff.chunks.get(b"COMM", b"")[18:22] not in _SWAPPED_AIFF,
         damage="" if riff.wrapped else _NEVER_FINALISED,
     )
 

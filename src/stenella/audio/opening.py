@@ -1,5 +1,6 @@
 """From a path to a Recording, by its headers alone."""
 
+import os
 import re
 import stat
 from dataclasses import replace
@@ -13,6 +14,7 @@ from stenella.audio.decoders import Decoder
 from stenella.audio.lengths import with_true_length
 from stenella.audio.recording import MAX_RATE_HZ, MIN_RATE_HZ, AudioError, Recording
 from stenella.audio.riff import read_riff
+from stenella.audio.start_times.harp import read_harp
 from stenella.audio.start_times.origin import find_origin
 
 _TRIGGERED_NAME = re.compile(r"\d{8}_\d{6}T$")
@@ -64,16 +66,18 @@ def _open(path: Path, time_format: str | None) -> Recording:
     _check_file(path)
     with path.open("rb") as file:
         riff = read_riff(file)
+    harp = read_harp(riff.chunks.get(b"harp", b""), riff.chunks.get(b"fmt ", b""))
     with Decoder(path) as sound:
         tags = f"{sound.comment}\n{sound.artist}"
         log = sound.extra_info
         recording = Recording(
             path,
-            sound.samplerate,
+            harp.sample_rate or sound.samplerate,
             sound.channels,
             sound.frames,
             format=sound.format,
             encoding=sound.subtype,
+            restarts=harp.restarts,
         )
     if not MIN_RATE_HZ <= recording.sample_rate <= MAX_RATE_HZ:
         rate = recording.sample_rate
@@ -87,7 +91,7 @@ def _open(path: Path, time_format: str | None) -> Recording:
     recording = with_true_length(recording, riff, log)
     if recording.frames <= 0:
         raise AudioError(path, "empty: it has a header but no samples")
-    origin = find_origin(path, riff.guano, tags, time_format=time_format)
+    origin = find_origin(path, riff.chunks, tags, harp.time, time_format=time_format)
     return replace(recording, **origin._asdict())
 
 
@@ -95,9 +99,19 @@ def _check_file(path: Path) -> None:
     if "\0" in str(path):  # from a damaged table
         raise AudioError(path, "not a possible file name")
     status = path.stat()
+    if stat.S_ISDIR(status.st_mode):
+        _check_folder(path)
     if not stat.S_ISREG(status.st_mode):
         raise AudioError(path, "not a file")
     if status.st_size == 0:
         raise AudioError(path, "empty: it has no bytes")
     if cause := _REFUSED_SUFFIXES.get(path.suffix.lower()):
         raise AudioError(path, cause)
+
+
+def _check_folder(path: Path) -> None:
+    """`find_recordings` lists the folders that it could not search, so that they fail here."""
+    try:
+        os.scandir(path).close()
+    except OSError as error:
+        raise AudioError(path, f"a folder that cannot be read ({error.strerror})") from None

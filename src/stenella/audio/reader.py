@@ -114,12 +114,19 @@ class Reader:
 
     def _open(self) -> Decoder | PlainDecoder:
         if self._decoder is None:
-            path, offset = self.recording.path, self.recording.data_offset
+            recording = self.recording
+            path, offset = recording.path, recording.data_offset
             path.open("rb").close()  # libsndfile would not say why a file fails to open.
             self._decoder = (
                 Decoder(path)
                 if offset is None
-                else PlainDecoder(path, offset, self.recording.channels, self.recording.encoding)
+                else PlainDecoder(
+                    path,
+                    offset,
+                    recording.channels,
+                    recording.encoding,
+                    big_endian=recording.big_endian,
+                )
             )
         return self._decoder
 

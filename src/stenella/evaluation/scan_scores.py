@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import stats
 
 from stenella.scanning import ScanResult
-from stenella.survey.times import parse_times
+from stenella.scanning.clock import clock_origins_s
 from stenella.vocabulary import ANY, UNKNOWN
 
 _HOUR_S = 3_600
@@ -23,14 +23,16 @@ def score_scan(scan: ScanResult, annotations: pd.DataFrame, unsure: pd.DataFrame
     files = _placed_files(scan)
     labels = [name for detector in scan.detectors.values() for name in detector.label_names]
     calls, unsure = (
-        _on_timeline(rows[["path", "label", "start_s", "end_s"]], files.set_index("path"), "path")
+        _on_timeline(
+            rows[["path", "label", "start_s", "end_s"]], scan, files.set_index("path"), "path"
+        )
         for rows in (annotations[annotations["label"].isin(labels)], unsure)
     )
     # As in presence.csv, a window counts for its encounter's species.
     counted = scan.tally.calls
     detected = scan.detections.iloc[counted["detection"]].astype({"file": str})
     detected = detected.assign(label=counted["species"].astype(object).fillna(UNKNOWN).to_numpy())
-    detected = _on_timeline(detected, files.set_index("file"), "file")
+    detected = _on_timeline(detected, scan, files.set_index("file"), "file")
     spans = {
         "timeline": ("timeline", "first"),
         "start_s": ("start_s", "min"),
@@ -66,21 +68,23 @@ def poisson_upper(count: int) -> float:
 
 
 def _placed_files(scan: ScanResult) -> pd.DataFrame:
-    """Each file's `timeline`, its offset on that timeline, and the timeline's encounter gap."""
+    """Each file's `file_id` and `timeline`, and the timeline's encounter gap."""
     gaps = scan.recorders.groupby(["site", "recorder"])["encounter_gap_minutes"].max()
     files = scan.files.join(gaps, on=["site", "recorder"])
-    offsets_s = (parse_times(files["start_time"]) - pd.Timestamp(0)).dt.total_seconds()
     # A file with no clock is a timeline of its own.
-    alone = files["file"].where(offsets_s.isna(), "")
+    alone = files["file"].where(files["start_time"].isna(), "")
     timelines = files.groupby(["site", "recorder", alone], dropna=False).ngroup()
     return files.assign(
-        timeline=timelines, offset_s=offsets_s.fillna(0), gap_s=60 * files["encounter_gap_minutes"]
+        timeline=timelines, file_id=files.index, gap_s=60 * files["encounter_gap_minutes"]
     )
 
 
-def _on_timeline(rows: pd.DataFrame, files: pd.DataFrame, key: str) -> pd.DataFrame:
-    rows = rows.join(files[["timeline", "offset_s", "gap_s"]], on=key, how="inner")
-    rows[["start_s", "end_s"]] = rows[["start_s", "end_s"]].add(rows["offset_s"], axis=0)
+def _on_timeline(
+    rows: pd.DataFrame, scan: ScanResult, files: pd.DataFrame, key: str
+) -> pd.DataFrame:
+    rows = rows.join(files[["timeline", "file_id", "gap_s"]], on=key, how="inner")
+    origins_s = np.nan_to_num(clock_origins_s(scan, rows["file_id"], rows["start_s"]))
+    rows[["start_s", "end_s"]] = rows[["start_s", "end_s"]].add(origins_s, axis=0)
     return rows.sort_values(["timeline", "start_s"], ignore_index=True)
 
 

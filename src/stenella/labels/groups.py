@@ -1,11 +1,14 @@
 """Groups: the rows that must stay on one side of a split, because they are not independent."""
 
 from collections.abc import Mapping
+from datetime import date
 from pathlib import Path
 
 import pandas as pd
 
 from stenella.audio import Recording
+from stenella.audio.series.folders import day_of_folder
+from stenella.audio.series.resets import CLOCK_RESET
 from stenella.errors import StenellaError
 from stenella.escaping import escape
 from stenella.labels.options import LabelOptions
@@ -58,16 +61,30 @@ def default_groups(
         return groups, rules
     every_label = set(labels.values())
     for path in labels:
-        if start := recordings[path].start_time:
-            recorder = escape(recordings[path].recorder)  # as its path and label are
+        recording = recordings[path]
+        recorder = escape(recording.recorder)  # as its path and label are
+        if recording.start_time or recording.time_source == CLOCK_RESET:
             recorder = recorder_of_piece(recorder, Path(path).stem, every_label)
-            groups[path], rules[path] = f"{recorder} {start.date()}".strip(), _BY_DAY
-    rest = [path for path in labels if rules[path] == _BY_FILE]
+            when = day_of(recording) or "reset clock"
+            groups[path], rules[path] = f"{recorder} {when}".strip(), _BY_DAY
+        elif day := day_of(recording):
+            groups[path], rules[path] = f"{recording.serial} {day}".strip(), _BY_DAY
+    # An editor may have put the day of cutting in a clip's `bext`, so its name outranks that.
+    rest = [p for p in labels if rules[p] == _BY_FILE or recordings[p].time_source == "bext"]
     sources = shared_sources([Path(path).stem for path in rest], [labels[path] for path in rest])
     for path, source in zip(rest, sources, strict=True):
         if source:
             groups[path], rules[path] = source, _BY_SOURCE
     return groups, rules
+
+
+def day_of(recording: Recording, offset_s: float = 0.0) -> date | None:
+    """The day of an offset in a recording or, with no start time, the day of its folder."""
+    if recording.start_time is None:
+        reset = recording.time_source == CLOCK_RESET
+        return None if reset else day_of_folder(recording.path.parent)
+    time = recording.time_at(offset_s) if recording.restarts else recording.start_time
+    return time and time.date()
 
 
 def _short_names(paths: list[str]) -> dict[str, str]:

@@ -72,6 +72,10 @@ class Labeller:
         labels |= {cell: LEAVE_OUT for cell, label in labels.items() if label in ("", UNKNOWN)}
         return [replace(each, label=labels[each.label]) for each in annotations]
 
+    def maps(self, value: str) -> bool:
+        """Whether the user has said what a cell or a folder's name means."""
+        return text_key(value) in self._map
+
     def notes(self) -> list[str]:
         """What was chosen or left out. An option that fitted no table is an error."""
         if unused := [p for p in self.options.table_labels if p not in self._patterns_used]:

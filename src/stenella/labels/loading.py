@@ -5,6 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from stenella._typing import PathLike
+from stenella.audio.finding import is_unsearched
+from stenella.audio.series.folders import is_date
 from stenella.errors import StenellaError
 from stenella.formats.table import EncodingError
 from stenella.labels.annotation import Annotation
@@ -127,6 +129,9 @@ class _SourceReader:
             nearby = recordings_in(source.root) if source.tables and source.given.is_file() else []
             for path in source.recordings + nearby:
                 self.index.add(path, path.relative_to(source.root).as_posix())
+            for folder in filter(is_unsearched, source.recordings):
+                self.index.open(folder)  # which lists it as a failure
+            source.recordings = [path for path in source.recordings if not is_unsearched(path)]
 
     def _keep(self, annotations: list[Annotation], covered: list[Path]) -> None:
         self.annotations += annotations
@@ -194,9 +199,13 @@ class _SourceReader:
 
     def _read_label_folders(self, source: Source, *, alone: bool) -> None:
         if not source.recordings:
-            raise StenellaError(f"No recordings in {source.given}")
+            causes = [cause for _, cause in self.index.failures[:1]]
+            raise StenellaError(". ".join([f"No recordings in {source.given}", *causes]))
         labels = {p: p.relative_to(source.root).parts[0] for p in source.recordings}
         loose = [path for path in source.recordings if path.parent == source.root]
+        folders = {label for path, label in labels.items() if path.parent != source.root}
+        if all(is_date(name) and not self.labeller.maps(name) for name in folders):
+            loose = source.recordings  # a recorder's folders for each day are no labels
         if len(loose) < len(labels):
             labels = {p: label for p, label in labels.items() if p.parent != source.root}
             if loose:

@@ -21,7 +21,7 @@ class RecordingIndex:
     def __init__(self, time_format: str | None = None) -> None:
         if time_format:
             check_time_format(time_format)
-        self._time_format = time_format
+        self.time_format = time_format
         self.names: dict[Path, str] = {}  # each file as the user would name it
         self.failures: list[tuple[str, str]] = []
         self._opened: dict[Path, Recording | None] = {}
@@ -45,7 +45,7 @@ class RecordingIndex:
         if path not in self._opened:
             self._opened[path] = None
             try:
-                recording = open_recording(path, time_format=self._time_format)
+                recording = open_recording(path, time_format=self.time_format)
                 if not recording.frames:
                     raise AudioError(path, "it holds no audio")
                 self._opened[path] = recording

@@ -9,8 +9,10 @@ from pathlib import Path
 import pandas as pd
 
 from stenella.audio import Recording
+from stenella.audio.series.together import read_together
 from stenella.escaping import escaped_table
 from stenella.labels.annotation import Annotation
+from stenella.labels.groups import day_of
 from stenella.labels.recording_index import RecordingIndex
 from stenella.progress import track
 from stenella.schema import ANNOTATIONS
@@ -27,6 +29,8 @@ def make_rows(
     complete = dict.fromkeys(complete)
     paths = dict.fromkeys([*(annotation.path for annotation in annotations), *complete])
     opened = {p: r for p in track(list(paths), "Reading headers") if (r := index.open(p))}
+    reading = read_together(opened.values(), time_format=index.time_format, clips=True)
+    opened = reading.recordings
     annotations, doubtful = _inside_the_audio(
         [a for a in annotations if a.path in opened], opened, index
     )
@@ -46,7 +50,8 @@ def make_rows(
     rows["implied"] = rows.index >= len(annotations)
     rows["label"], rows["call_type"] = one_spelling(rows["label"]), one_spelling(rows["call_type"])
     repeated = rows.drop(columns=["group", "date", "source", "source_row"]).duplicated()
-    notes = [f"Dropped {counted(repeated.sum(), 'repeated row')}."] if repeated.any() else []
+    notes = [*reading.notes, *reading.doubts]
+    notes += [f"Dropped {counted(repeated.sum(), 'repeated row')}."] if repeated.any() else []
     no_channel = dict.fromkeys(a.path for a in annotations if a.channel is None)
     if several := [path for path in no_channel if opened[path].channels > 1]:
         notes.append(
@@ -106,7 +111,7 @@ def _gaps(path: Path, annotations: list[Annotation], recording: Recording) -> It
 
 def _row(annotation: Annotation, recording: Recording, file: str) -> dict[str, object]:
     whole = math.isnan(annotation.start_s)
-    day = recording.start_time.date().isoformat() if recording.start_time else ""
+    day = day_of(recording, 0.0 if whole else annotation.start_s)
     return {
         "path": annotation.path,
         "file": file,
@@ -121,7 +126,7 @@ def _row(annotation: Annotation, recording: Recording, file: str) -> dict[str, o
         "high_hz": annotation.high_hz,
         "sample_rate": recording.sample_rate,
         "duration_s": recording.duration_s,
-        "date": annotation.date or day,
+        "date": annotation.date or (day.isoformat() if day else ""),
         "source": annotation.source,
         "source_row": annotation.source_row,
     }

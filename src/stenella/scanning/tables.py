@@ -20,6 +20,7 @@ from stenella.scanning.options import Options
 from stenella.scanning.records import RecordingScores
 from stenella.survey.gaps import SLACK_S
 from stenella.survey.survey import Survey
+from stenella.survey.timelines import with_failed_sites
 from stenella.survey.times import to_text
 
 
@@ -79,6 +80,8 @@ def build_tables(
     )
     files = _list_files(survey, outcomes, detectors, spans, effort, boxes)
     recorders = survey.recorders.assign(encounter_gap_minutes=(gaps_s / 60).round(3))
+    recorders, failed_sites = with_failed_sites(recorders, files)
+    notes += failed_sites
     tables = {
         "files": files,
         "detections": list_detections(boxes, survey, everyone),

@@ -9,9 +9,9 @@ from stenella.analysis.detections import clip_bands
 from stenella.analysis.keys import match_fingerprints
 from stenella.intervals import apart
 from stenella.scanning import ScanResult
+from stenella.scanning.clock import clock_times
 from stenella.similarity.indexing import Indexer
 from stenella.similarity.windows import find_windows, in_effort, is_among
-from stenella.survey.times import LOCAL_CLOCK, NO_CLOCK, UTC_CLOCK, parse_times, to_text
 
 _OF_DETECTIONS = ["label", "top_label", "call_type", "score", "presence", "encounter"]
 _BAND = ["low_hz", "high_hz"]
@@ -69,14 +69,10 @@ def most_similar(
 def list_matches(matches: pd.DataFrame, scan: ScanResult) -> pd.DataFrame:
     """What `most_similar` gives, as the table of `schema.MATCHES`."""
     files = scan.files.loc[matches["file_id"]].reset_index(drop=True)
-    origins = files["start_time"].astype("string")
-    origins_s = (parse_times(origins) - pd.Timestamp("1970")).dt.total_seconds()
-    zoned = origins.str.endswith("Z").fillna(False).to_numpy(bool)
-    clocks = np.where(origins.isna(), NO_CLOCK, np.where(zoned, UTC_CLOCK, LOCAL_CLOCK))
     table = matches.round({"start_s": 9, "end_s": 9}).assign(
         file=files["file"],
         site=files["site"],
-        start_time=to_text(origins_s + matches["start_s"], clocks),
+        start_time=clock_times(scan, matches["file_id"], matches["start_s"]),
         similarity=matches["similarity"].astype(float).round(3),
     )
     return table[schema.MATCHES]

@@ -1,70 +1,150 @@
-"""Copies and exported clips among recordings, which must not add to the effort."""
+"""Copies of recordings, which must not add to the effort whatever their name, folder or format."""
 
 import filecmp
 import re
-from collections import defaultdict
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
-from stenella._typing import PathLike
-from stenella.audio import find_recordings
-from stenella.paths import as_paths
-from stenella.text import format_list
+from stenella.audio import Recording
+from stenella.audio.likeness import ByteKey, glimpse, sample_hash
+from stenella.audio.series.reading import Reading
+from stenella.parallel.workers import Workers, run_safely
+from stenella.progress import track
+from stenella.survey.headers import Header
+from stenella.survey.sites import Sites
 
-# What browsers and file managers add to a copy's name, in any language.
-_COPY_AFFIX = re.compile(
-    r"^copy of |(?: ?\([\w ]+\)| - [^\W\d]+|[ _-]copy(?: \d+)?| [2-9])+$", re.IGNORECASE
-)
-_CLIP_NAME = re.compile(r"\d+_.*_ch\d+_\d+\.\d\ds\.wav")  # as `export` names them
-_PROBE_BYTES = 4096
-
-
-def find_originals(paths: PathLike | Iterable[PathLike]) -> tuple[list[Path], list[str]]:
-    """As `find_recordings`, less exported clips and copies, with a note on each kind left out."""
-    named = as_paths(paths)
-    files, notes = find_recordings(named), []
-    clips = _exported_clips(files, set(named))
-    if 0 < len(clips) < len(files):
-        files = [file for file in files if file not in clips]
-        folders = format_list(sorted(clip.parent for clip in clips))
-        notes.append(f"Clips from `export`, passed over unless named ({folders}): {len(clips):,}")
-    if copies := _copies(files):
-        files = [file for file in files if file not in copies]
-        names = format_list(copy.name for copy in sorted(copies))
-        notes.append(f"Exact copies of other files, passed over ({names}): {len(copies):,}")
-    return files, notes
+_Item = TypeVar("_Item")
+_COPY_WORD = re.compile(r"(?<![a-z])(?:[ck]op(?:y|ie|ia)|backups?|bak|old|dup\w*)(?![a-z])", re.I)
+_MAX_BATCH = 50
 
 
-def _exported_clips(files: list[Path], named: set[Path]) -> set[Path]:
-    clips = [file for file in files if _CLIP_NAME.fullmatch(file.name) and file not in named]
-    folders = {clip.parent for clip in clips} - named
-    exports = {folder for folder in folders if (folder / "clips.csv").is_file()}
-    return {clip for clip in clips if clip.parent in exports}
+@dataclass(frozen=True, eq=False)
+class _File:
+    recording: Recording
+    key: ByteKey
+    series: tuple[str, str, str]  # its site, its recorder and the source of its time
+    time: datetime | None  # even if its clock was reset
 
 
-def _copies(files: list[Path]) -> set[Path]:
-    """Names must match as well as bytes, since a broken recorder can write identical files."""
-    plain = {file: stem for file in files if (stem := _COPY_AFFIX.sub("", file.stem)) != file.stem}
-    stems = set(plain.values())
-    plain |= {file: file.stem for file in files if stems and file.stem in stems}
-    same_name = defaultdict(list)
-    for file in sorted(plain, key=lambda file: (len(file.name), file.name)):
-        same_name[file.parent, plain[file]].append(file)
-    copies = set()
-    for group in (group for group in same_name.values() if len(group) > 1):
-        firsts: dict[tuple[int, bytes], Path] = {}
-        for file in group:
-            with suppress(OSError):  # the scan will list it as failed
-                first = firsts.setdefault(_size_and_middle(file), file)
-                if first != file and filecmp.cmp(first, file, shallow=False):
-                    copies.add(file)
-    return copies
+def find_copies(
+    headers: Mapping[Path, Header], reading: Reading, sites: Sites, workers: Workers
+) -> tuple[set[Path], list[Path]]:
+    """The copies, and the files in which one recorder seems to repeat itself at other times.
+
+    Audio is read only where lengths and a few bytes leave it open whether files are copies.
+    """
+    files = []
+    for path, recording in reading.recordings.items():
+        alone, key = headers[path].recording, headers[path].byte_key
+        if alone and key:
+            timed = recording if recording.start_time else alone
+            series = sites.site_of(path), recording.recorder, timed.time_source
+            files.append(_File(recording, key, series, timed.start_time))
+
+    candidates, unlike = [], []
+    for group in _alike(files, lambda file: _shape(file.recording)):
+        if _in_turn(group) or len({file.key.layout for file in group}) == 1:
+            candidates += _alike(group, lambda file: file.key)
+        else:  # such as WAV and FLAC. Lossy files are slow to search, and equal no other format.
+            unlike += [file for file in group if file.recording.seekable]
+            candidates += _alike((f for f in group if not f.recording.seekable), lambda f: f.key)
+    candidates += _alike_by(glimpse, unlike, workers)
+    repeats = [file for group in candidates if _in_turn(group) for file in group]
+    unsure = [file for group in candidates if not _in_turn(group) for file in group]
+
+    originals: dict[Path, Path] = {}
+    rank = partial(
+        _rank, sites=sites, sizes=Counter(path.parent for path in headers) if unsure else {}
+    )
+    for group in _alike_by(sample_hash, unsure, workers):
+        kept = _one_series(sorted(group, key=rank))
+        by_time = {file.time: file.recording.path for file in kept}
+        first = kept[0].recording.path
+        originals |= {f.recording.path: by_time.get(f.time, first) for f in set(group) - set(kept)}
+        repeats += kept if len(kept) > 1 else []
+    stuck = sorted(file.recording.path for file in repeats if not file.key.silent)
+    return {*originals, *_copied_along(originals, headers)}, stuck
 
 
-def _size_and_middle(path: Path) -> tuple[int, bytes]:
-    """The size and the middle, which tell most files apart without reading them."""
-    size = path.stat().st_size
-    with path.open("rb") as file:
-        file.seek(size // 2)
-        return size, file.read(_PROBE_BYTES)
+def _shape(recording: Recording) -> tuple[int, int, int]:
+    return recording.frames, recording.sample_rate, recording.channels
+
+
+def _alike(items: Iterable[_Item], key: Callable[[_Item], Hashable]) -> list[list[_Item]]:
+    """The groups of two or more with one `key`."""
+    groups = defaultdict(list)
+    for item in items:
+        groups[key(item)].append(item)
+    return [group for group in groups.values() if len(group) > 1]
+
+
+def _alike_by(
+    measure: Callable[[Recording], bytes | None], files: list[_File], workers: Workers
+) -> list[list[_File]]:
+    """The groups of one shape for which `measure`, which reads audio, gives the same."""
+    if not files:
+        return []
+    recordings = [file.recording for file in files]
+    step = min(_MAX_BATCH, 1 + len(files) // (4 * workers.size))
+    batches = (recordings[first : first + step] for first in range(0, len(files), step))
+    results = run_safely(workers, partial(_measure_batch, measure), batches)
+    pairs = ((each.path, value) for batch in results for each, value in batch)
+    values = dict(track(pairs, "Looking for copies", total=len(files)))
+    measured = (file for file in files if values[file.recording.path])
+    return _alike(measured, lambda file: (_shape(file.recording), values[file.recording.path]))
+
+
+def _measure_batch(
+    measure: Callable[[Recording], bytes | None], recordings: list[Recording]
+) -> list[bytes | None]:
+    return [measure(recording) for recording in recordings]
+
+
+def _in_turn(files: list[_File]) -> bool:
+    """Whether one recorder at one site made all of these, each at another time."""
+    return len(_one_series(files)) == len(files)
+
+
+def _one_series(files: list[_File]) -> list[_File]:
+    """The first file, and those that its recorder made at other times."""
+    first = files[0]
+    by_time: dict[datetime | None, _File] = {}
+    for file in files:
+        if file is first or (first.time and file.series == first.series):
+            by_time.setdefault(file.time, file)
+    return list(by_time.values())
+
+
+def _rank(file: _File, *, sites: Sites, sizes: Mapping[Path, int]) -> tuple[object, ...]:
+    """Lowest for the copy to keep. A few files picked out of a folder do not take its place."""
+    recording, path = file.recording, file.recording.path
+    return (
+        recording.start_time is None,
+        not sites.lists(path),
+        recording.time_source in ("file_name", "bext"),
+        len(_COPY_WORD.findall(str(path))),
+        -sizes[path.parent],
+        len(path.parts),
+        len(str(path)),
+        str(path),
+    )
+
+
+def _copied_along(originals: Mapping[Path, Path], headers: Mapping[Path, Header]) -> list[Path]:
+    """The silent and unreadable files of a copied folder, which no audio shows to be copies."""
+    sources = {copy.parent: original.parent for copy, original in originals.items()}
+    found = []
+    for path in headers if sources else ():
+        twin = sources.get(path.parent, path.parent) / path.name
+        if twin != path and path not in originals and twin in headers and twin not in originals:
+            key = headers[path].byte_key
+            with suppress(OSError):
+                if (key is None or key.silent) and filecmp.cmp(path, twin, shallow=False):
+                    found.append(path)
+    return found

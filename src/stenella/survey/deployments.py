@@ -4,7 +4,6 @@ import math
 import re
 from dataclasses import dataclass, field
 from datetime import date, datetime, time, timedelta, tzinfo
-from fnmatch import fnmatchcase
 from pathlib import Path
 
 from stenella._typing import PathLike
@@ -15,7 +14,8 @@ from stenella.formats.numbers import is_missing
 from stenella.formats.paths import resolve_path
 from stenella.formats.table import Table, column_key, read_table
 from stenella.paths import absolute
-from stenella.text import clean_text, format_list, one_spelling, text_key
+from stenella.survey.row_index import RowIndex
+from stenella.text import clean_text, format_list, one_spelling
 
 _EDGES = {
     "start": "(?:deploy(?:ment)?)?(?:start|begin)|deploy(?:ed)?|deployment(?=date|time)|from",
@@ -45,8 +45,7 @@ class Deployment:
 
     def covers(self, recording: PathLike) -> bool:
         """Whether `path` names this recording or a folder above it."""
-        patterns, names = self.path.parts, absolute(recording).parts
-        return len(patterns) <= len(names) and all(map(_matches, names, patterns))
+        return bool(RowIndex([(self.path, self)]).rows_by_depth(absolute(recording)))
 
 
 def read_deployments(path: PathLike) -> list[Deployment]:
@@ -127,11 +126,6 @@ def _zone_in_title(column: str | None) -> tzinfo | None:
     """As in `Start (UTC)` or `End (UTC+2)`."""
     found = _TITLE_ZONE.search(column or "")
     return parse_zone("UTC" + "".join(found.groups(""))) if found else None
-
-
-def _matches(name: str, pattern: str) -> bool:
-    # Equality first, since brackets in a real folder's name are not a pattern.
-    return text_key(name) == text_key(pattern) or fnmatchcase(text_key(name), text_key(pattern))
 
 
 def _filled(table: Table, name: str) -> list[str]:

@@ -6,7 +6,8 @@ from functools import partial
 from pathlib import Path
 
 from stenella.audio import Recording, open_recording
-from stenella.audio.fingerprint import fingerprint_file
+from stenella.audio.fingerprint import fingerprint_probes, read_probes
+from stenella.audio.likeness import ByteKey, byte_key
 from stenella.parallel.workers import Workers, run_safely
 from stenella.progress import track
 from stenella.survey.failures import CRASHED, describe_failure
@@ -25,6 +26,7 @@ class Header:
     fingerprint: str = ""
     modified_ns: int = 0
     problem: str = ""
+    byte_key: ByteKey | None = None
 
 
 def read_headers(
@@ -47,6 +49,8 @@ def _read(path: Path, time_format: str | None) -> Header:
     try:
         status = path.stat()
         recording = open_recording(path, time_format=time_format)
-        return Header(recording, fingerprint_file(path, status.st_size), status.st_mtime_ns)
+        size, probes = status.st_size, read_probes(path, status.st_size)
+        fingerprint, key = fingerprint_probes(path, size, probes), byte_key(recording, size, probes)
+        return Header(recording, fingerprint, status.st_mtime_ns, byte_key=key)
     except Exception as error:  # whatever is wrong with one file must not end the scan
         return Header(problem=describe_failure(path, error))

@@ -1,15 +1,17 @@
 """Where each recording was made, and which part of it was in the water."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, tzinfo
 from pathlib import Path
 
 from stenella.audio import Recording, to_utc
+from stenella.audio.series.resets import CLOCK_RESET
 from stenella.errors import StenellaError
 from stenella.paths import folder_names
 from stenella.survey.deployments import Deployment
+from stenella.survey.row_index import RowIndex
 from stenella.survey.times import UTC_CLOCK, clock_of, to_seconds
 
 UNLISTED = "in no row of the deployments table"
@@ -17,11 +19,15 @@ UNLISTED = "in no row of the deployments table"
 
 @dataclass(frozen=True)
 class DeployedSpan:
-    """The part of a recording, in seconds from its start, that was made at one site."""
+    """A continuous part of a recording, in seconds from its start, that was made at one site.
+
+    `paused_s` is how long the recorder had paused within the file before it.
+    """
 
     deployment: Deployment
     start_s: float
     end_s: float
+    paused_s: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -36,33 +42,54 @@ class DeployedRecording:
 class Sites:
     """Gives each recording its site, from the deployments table or else from its folder."""
 
-    def __init__(
-        self, paths: Iterable[Path], rows: Sequence[Deployment], zone: tzinfo | None
-    ) -> None:
+    def __init__(self, rows: Sequence[Deployment], zone: tzinfo | None) -> None:
         self._rows, self._zone = rows, zone
-        names = folder_names({path.parent for path in paths})
-        self._folders = {folder: Deployment(folder, name) for folder, name in names.items()}
-        self._folder_rows = {folder: [r for r in rows if r.covers(folder)] for folder in names}
-        self._used: set[str] = set()
+        self._index = RowIndex((row.path, number) for number, row in enumerate(rows))
+        self._found: dict[Path, list[Deployment]] = {}
+        self._folders: dict[Path, Deployment] = {}
+        self._used: set[int] = set()
         self._read_as_utc: set[str] = set()
+
+    def name_folders(self, places: Mapping[Path, Path]) -> None:
+        """Name the sites of files in no row. `places` has the site's folder for each folder."""
+        names = folder_names(set(places.values()))
+        self._folders = {
+            folder: Deployment(place, names[place]) for folder, place in places.items()
+        }
+
+    def lists(self, path: Path) -> bool:
+        """Whether a row of the table names this file or a folder above it."""
+        return bool(self._rows_for(path))
+
+    def expects(self, recording: Recording) -> bool:
+        """Whether a row's start and end bear out the date of a recording."""
+        time = recording.start_time
+        return any(
+            time and row.start and row.end and row.start.date() <= time.date() <= row.end.date()
+            for row in self._rows_for(recording.path)
+        )
 
     def site_of(self, path: Path) -> str:
         """The site of a file whose time is not known, or '' if it could be one of several."""
-        sites = {row.site for row in self._rows_for(path) or [self._folders[path.parent]]}
+        if not (rows := self._rows_for(path)):  # a folder that could not be read is its own site
+            return (self._folders.get(path) or self._folders[path.parent]).site
+        sites = {row.site for row in rows}
         return sites.pop() if len(sites) == 1 else ""
 
     def locate(self, recording: Recording) -> DeployedRecording:
         rows = self._rows_for(recording.path)
         if not rows:
-            whole = DeployedSpan(self._folders[recording.path.parent], 0, recording.duration_s)
+            whole = _whole(recording, self._folders[recording.path.parent])
             note = UNLISTED if self._rows else ""
-            return DeployedRecording(recording.in_zone(self._zone), [whole], note)
+            return DeployedRecording(recording.in_zone(self._zone), whole, note)
         if recording.start_time is None:
             return self._locate_untimed(recording, rows)
         # The clock's zone is that of the row in which the recording was made.
         timings = [(row, recording.in_zone(row.timezone or self._zone)) for row in rows]
-        recording = next((timed for row, timed in timings if self._span(timed, row)), timings[0][1])
-        deployed_spans = [span for row in rows if (span := self._span(recording, row))]
+        recording = next(
+            (timed for row, timed in timings if self._spans(timed, row)), timings[0][1]
+        )
+        deployed_spans = [span for row in rows for span in self._spans(recording, row)]
         deployed_spans = _merge_spans(
             sorted(deployed_spans, key=lambda span: span.start_s), recording.path
         )
@@ -81,7 +108,7 @@ class Sites:
 
     def notes(self) -> list[str]:
         """What may be wrong with the table, judging by the files so far."""
-        unused = [row for row in self._rows if row.where not in self._used]
+        unused = [row for number, row in enumerate(self._rows) if number not in self._used]
         zoneless = [row for row in self._rows if row.where in self._read_as_utc]
         return [f"{row.where}: no recording is at {row.path}" for row in unused] + [
             f"{row.where}: its times have no zone, and were read as UTC like its recordings'"
@@ -90,28 +117,33 @@ class Sites:
 
     def _rows_for(self, path: Path) -> list[Deployment]:
         """The rows that name the file most closely: a sub-folder's rows overrule its parent's."""
-        depth = len(path.parts)
-        rows = [row for row in self._rows if len(row.path.parts) == depth and row.covers(path)]
-        rows += self._folder_rows[path.parent]
-        self._used.update(row.where for row in rows)
-        deepest = max((len(row.path.parts) for row in rows), default=0)
-        return [row for row in rows if len(row.path.parts) == deepest]
+        if self._rows and path not in self._found:
+            levels = self._index.rows_by_depth(path)
+            self._used.update(*levels)
+            self._found[path] = [self._rows[n] for level in levels[-1:] for n in sorted(level)]
+        return self._found[path] if self._rows else []
 
     def _locate_untimed(self, recording: Recording, rows: list[Deployment]) -> DeployedRecording:
         if not self.site_of(recording.path):
+            fix = "give it" if recording.time_source == CLOCK_RESET else "give `time_format`, or"
             raise StenellaError(
-                f"{rows[0].where}: {recording.path.name} has no start time, so its site cannot be "
-                "told by date; give `time_format`, or a row of its own"
+                f"{rows[0].where}: {recording.path.name} has no start time that can be used, so "
+                f"its site cannot be told by date; {fix} a row of its own"
             )
         dated = any(row.start or row.end for row in rows)
         note = "no start time, so the deployment's start and end do not apply" if dated else ""
-        return DeployedRecording(recording, [DeployedSpan(rows[0], 0, recording.duration_s)], note)
+        return DeployedRecording(recording, _whole(recording, rows[0]), note)
 
-    def _span(self, recording: Recording, row: Deployment) -> DeployedSpan | None:
-        start_s = max(0, self._offset_s(row.start, row, recording)) if row.start else 0
-        end_s = self._offset_s(row.end, row, recording) if row.end else math.inf
-        end_s = min(end_s, recording.duration_s)
-        return DeployedSpan(row, start_s, end_s) if start_s < end_s else None
+    def _spans(self, recording: Recording, row: Deployment) -> list[DeployedSpan]:
+        from_s = self._offset_s(row.start, row, recording) if row.start else -math.inf
+        to_s = self._offset_s(row.end, row, recording) if row.end else math.inf
+        spans = (
+            DeployedSpan(
+                row, max(start_s, from_s - paused_s), min(end_s, to_s - paused_s), paused_s
+            )
+            for start_s, end_s, paused_s in recording.segments
+        )
+        return [span for span in spans if span.start_s < span.end_s]
 
     def _offset_s(self, time: datetime, row: Deployment, recording: Recording) -> float:
         time = to_utc(time, row.timezone or self._zone)
@@ -126,12 +158,17 @@ class Sites:
         return round(to_seconds(time) - to_seconds(recording.start_time), 6)
 
 
+def _whole(recording: Recording, row: Deployment) -> list[DeployedSpan]:
+    return [DeployedSpan(row, *segment) for segment in recording.segments]
+
+
 def _merge_spans(deployed_spans: list[DeployedSpan], path: Path) -> list[DeployedSpan]:
-    """Join the spans of one site that touch. Spans of two sites must not overlap."""
+    """Join the spans of one site that run on. Spans of two sites must not overlap."""
     merged = deployed_spans[:1]
     for span in deployed_spans[1:]:
         last = merged[-1]
-        if span.deployment.site == last.deployment.site and span.start_s <= last.end_s:
+        continues = (span.deployment.site, span.paused_s) == (last.deployment.site, last.paused_s)
+        if continues and span.start_s <= last.end_s:
             merged[-1] = replace(last, end_s=max(last.end_s, span.end_s))
         elif span.start_s < last.end_s:
             raise StenellaError(

@@ -11,34 +11,41 @@ from stenella.paths import folder_names
 from stenella.survey.gaps import SLACK_S, duty_cycle
 from stenella.survey.sites import DeployedRecording
 from stenella.survey.times import NO_CLOCK, clock_of, to_seconds, to_text
+from stenella.text import format_list
 
-_HEADER_SOURCES = ("soundtrap_log", "guano", "audiomoth_comment")  # these give a serial too
 _SPAN_COLUMNS = {
     **dict.fromkeys(("file_id", "clock", "sample_rate", "channels"), int),
     **dict.fromkeys(("origin_s", "start_s", "end_s", "latitude", "longitude"), float),
-    **dict.fromkeys(("site", "recorder", "folder", "timezone"), object),
+    **dict.fromkeys(("site", "recorder", "place", "folder", "timezone"), object),
 }
 
 
-def list_deployed_spans(deployed: Mapping[int, DeployedRecording]) -> pd.DataFrame:
-    """The deployed spans by timeline and time. `origin_s` is when the span's file starts."""
+def list_deployed_spans(
+    deployed: Mapping[int, DeployedRecording], places: Mapping[Path, Path]
+) -> pd.DataFrame:
+    """The deployed spans by timeline and time. An offset plus `origin_s` is a time on the clock.
+
+    `places` has each folder without its dates.
+    """
     rows = []
     for file_id, located in deployed.items():
         recording, time = located.recording, located.recording.start_time
-        folder = None if recording.time_source in _HEADER_SOURCES else recording.path.parent
+        identified = recording.serial or recording.time_source == "soundtrap_log"
+        folder = None if identified else recording.path.parent
         rows += [
             {
                 "file_id": file_id,
                 "clock": clock_of(time),
                 "sample_rate": recording.sample_rate,
                 "channels": recording.channels,
-                "origin_s": to_seconds(time),
+                "origin_s": to_seconds(time) + (span.paused_s if time else 0),
                 "start_s": span.start_s,
                 "end_s": span.end_s,
                 "latitude": span.deployment.latitude,
                 "longitude": span.deployment.longitude,
                 "site": span.deployment.site,
                 "recorder": recording.recorder,
+                "place": folder and places[folder],
                 "folder": folder,
                 "timezone": str(span.deployment.timezone or ""),
             }
@@ -60,11 +67,13 @@ def list_timelines(spans: pd.DataFrame) -> pd.DataFrame:
     timelines = spans.groupby("timeline").agg(
         {**firsts, "timezone": "first", "from_s": "min", "to_s": "max", "file_id": "nunique"}
     )
-    timelines = timelines.rename(columns={"file_id": "files"}).assign(on_s=np.nan, period_s=np.nan)
-    for timeline, rows in spans[spans["clock"] != NO_CLOCK].groupby("timeline"):
-        cycle = duty_cycle(rows["from_s"].to_numpy(), rows["to_s"].to_numpy())
-        timelines.loc[timeline, ["on_s", "period_s"]] = cycle
-    return timelines
+    cycles, timed = np.full((len(timelines), 2), np.nan), spans[spans["clock"] != NO_CLOCK]
+    from_s, to_s = timed["from_s"].to_numpy(), timed["to_s"].to_numpy()
+    for timeline, rows in timed.groupby("timeline").indices.items():
+        cycles[timeline] = duty_cycle(from_s[rows], to_s[rows])
+    return timelines.rename(columns={"file_id": "files"}).assign(
+        on_s=cycles[:, 0], period_s=cycles[:, 1]
+    )
 
 
 def describe_timelines(
@@ -95,9 +104,38 @@ def _distinct_recorders(spans: pd.DataFrame) -> pd.Series:
     """Folders of one site whose files are named alike, but ran at once, are different recorders."""
     names = spans["recorder"].copy()
     named = spans[spans["folder"].notna() & (spans["clock"] != NO_CLOCK)]
-    for _, rows in named.groupby(["site", "recorder"]):
-        runs = rows.groupby("folder").agg({"from_s": "min", "to_s": "max"}).sort_values("from_s")
-        if (runs["from_s"] < runs["to_s"].cummax().shift() - SLACK_S).any():
-            prefixes = rows["folder"].map(Path).map(folder_names(set(map(Path, runs.index))))
-            names[rows.index] = prefixes + "/" + rows["recorder"]
+    keys = ["site", "recorder"]
+    named = named[named.groupby(keys)["folder"].transform("nunique") > 1]
+    for _, rows in named.groupby(keys):
+        # The last file of one day's folder may well reach a little into the next day's.
+        if any(_at_once(own, "folder", share=0.5) for _, own in rows.groupby("place")):
+            folders = rows["folder"].map(Path)
+        elif _at_once(rows, "place", share=0):
+            folders = rows["place"].map(Path)
+        else:
+            continue
+        names[rows.index] = folders.map(folder_names(set(folders))) + "/" + rows["recorder"]
     return names
+
+
+def _at_once(spans: pd.DataFrame, folder: str, *, share: float) -> bool:
+    """Whether the stretch of time of any folder shares more than `share` with an earlier one's."""
+    runs = spans.groupby(folder).agg({"from_s": "min", "to_s": "max"}).sort_values("from_s")
+    shared_s = np.minimum(runs["to_s"].cummax().shift(), runs["to_s"]) - runs["from_s"]
+    return bool((shared_s > np.maximum(SLACK_S, share * (runs["to_s"] - runs["from_s"]))).any())
+
+
+def with_failed_sites(
+    recorders: pd.DataFrame, files: pd.DataFrame
+) -> tuple[pd.DataFrame, list[str]]:
+    """`recorders` with no hours at each site whose files all failed, and a note on those sites."""
+    failed = (files["status"] == "failed").groupby(files["site"]).agg(["all", "size"])
+    counts = failed.loc[failed["all"] & (failed.index != ""), "size"]
+    if counts.empty:
+        return recorders, []
+    absent = counts.drop(recorders["site"], errors="ignore").rename("files").reset_index()
+    absent = absent.assign(recorder="", sample_rates="", timezone="", gaps=0, overlaps=0)
+    table = pd.concat([recorders, absent], ignore_index=True).astype({"channels": "Int64"})
+    table.loc[table["site"].isin(counts.index), "hours"] = 0.0
+    note = f"Sites with no effort, since all their files failed ({format_list(counts.index)})"
+    return table, [f"{note}: {len(counts):,}"]

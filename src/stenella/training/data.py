@@ -6,6 +6,7 @@ import pandas as pd
 from stenella._typing import PathLike
 from stenella.audio import Reader, Recording, find_recordings, open_recording
 from stenella.audio.audio_hash import audio_hash
+from stenella.audio.series.together import read_together
 from stenella.errors import StenellaError
 from stenella.escaping import escape, escaped_table
 from stenella.labels import Dataset
@@ -63,6 +64,8 @@ def background_in(folder: PathLike, failures: list[tuple[str, str]]) -> pd.DataF
             failures.append((str(path), str(error)))
     if not recordings:
         raise StenellaError(failures[-1][1])
+    together = read_together(recordings.values(), clips=True).recordings
+    recordings = {path: together[recording.path] for path, recording in recordings.items()}
     groups, _ = default_groups(dict.fromkeys(recordings, BACKGROUND), recordings, by_file=False)
     rows = [
         {

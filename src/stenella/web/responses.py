@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from stenella._typing import Floats
 from stenella.analysis.keys import file_ids
@@ -16,14 +17,15 @@ from stenella.reviewing.accuracy import measure_accuracy
 from stenella.reviewing.scopes import DetectorScope, scope_names
 from stenella.reviewing.session import ReviewSession
 from stenella.scanning import ScanResult
+from stenella.scanning.clock import clock_origins_s, clock_times
 from stenella.scanning.locator import MovedError
-from stenella.survey.times import parse_times
 from stenella.web.excerpts import LIMITS
 
 Record = dict[str, Any]
 _SHOWN = 4  # of the best windows, and of the most doubtful
 _MAX_DOTS = 300
 _TIMELINE_PIXELS = 2000
+_INSIDE_S = 1e-3  # an end belongs to the stretch before it, not to one that begins there
 _BAND_MARGIN = 0.25  # of a box's top frequency, shown above and below it
 _WHISTLE_TOP_HZ = 24_000  # a detector's band reaches up to the clicks, where a whistle looks flat
 _VERDICT = ["verdict", "reviewed_species", "reviewer"]
@@ -34,7 +36,7 @@ _WINDOW += ["presence", "encounter", "similarity", *_VERDICT]
 def overview(session: ReviewSession) -> Record:
     """The scan, its scopes, their effort along the timeline, and the encounters."""
     scan = session.scan
-    origins_s, encounters = _origins_s(scan), scan.encounters
+    encounters = scan.encounters
     firsts, lasts = (file_ids(encounters, scan.files, column=name) for name in ("file", "end_file"))
     numbers = encounters["encounter"]
     table = encounters[["site", "recorder", "detector", "label", "windows", "duration_s", "file"]]
@@ -45,8 +47,8 @@ def overview(session: ReviewSession) -> Record:
         species=_species_lists(encounters["species"]),
         start_time=encounters["start_time"],
         start_s=encounters["start_s"],
-        from_s=origins_s[firsts] + encounters["start_s"],
-        to_s=origins_s[lasts] + encounters["end_s"],
+        from_s=_origins_s(scan, firsts, encounters["start_s"]) + encounters["start_s"],
+        to_s=_origins_s(scan, lasts, encounters["end_s"] - _INSIDE_S) + encounters["end_s"],
         score=numbers.map(session.detections.groupby("encounter")["score"].mean()),
     )
     return {
@@ -54,7 +56,7 @@ def overview(session: ReviewSession) -> Record:
         "scopes": [_scope(session, scope) for scope in session.scopes.values()],
         "reviewer": session.reviewer,
         "limits": LIMITS,
-        "lanes": _lanes(session, origins_s),
+        "lanes": _lanes(session),
         "encounters": _records(table.join(_encounter_verdicts(scan))),
     }
 
@@ -108,8 +110,10 @@ def windows(rows: pd.DataFrame, session: ReviewSession, scope: DetectorScope) ->
     if "top_label" in rows:
         table["scope"] = scope_names(rows, session.scopes).fillna(scope.name)
     table["low_hz"], table["high_hz"] = _shown_band_hz(rows, files["sample_rate"].to_numpy(float))
-    of_file = files[["file", "site", "sample_rate", "channels", "duration_s", "start_time"]]
-    return _records(table.join(of_file.rename(columns={"start_time": "file_time"})))
+    # The page adds offsets to this, so it includes any pauses in the file before the window.
+    starts_s = rows["start_s"]
+    table["file_time"] = clock_times(session.scan, rows["file_id"], starts_s, back_s=starts_s)
+    return _records(table.join(files[["file", "site", "sample_rate", "channels", "duration_s"]]))
 
 
 def error(problem: StenellaError | OSError) -> Record:
@@ -158,21 +162,24 @@ def _species_lists(column: pd.Series) -> pd.Series:
     return column.astype(object).fillna("").map(lambda text: text.split(" + ") if text else [])
 
 
-def _origins_s(scan: ScanResult) -> Floats:
-    """Where each file starts on the timeline. Those with no clock lie end to end from 0."""
-    files = scan.files
-    clock_s = (parse_times(files["start_time"]) - pd.Timestamp("1970")).dt.total_seconds()
-    lengths_s = files["duration_s"].astype(float).fillna(0).where(clock_s.isna(), 0)
-    return clock_s.fillna(lengths_s.groupby(files["site"]).cumsum() - lengths_s).to_numpy(float)
+def _origins_s(scan: ScanResult, ids: ArrayLike, offsets_s: ArrayLike) -> Floats:
+    """What puts each offset on the timeline. Files with no clock lie end to end from 0."""
+    files, clock_s = scan.files, clock_origins_s(scan, ids, offsets_s)
+    lengths_s = files["duration_s"].astype(float).fillna(0).where(files["start_time"].isna(), 0)
+    in_turn_s = (lengths_s.groupby(files["site"]).cumsum() - lengths_s).to_numpy(float)
+    return np.where(np.isnan(clock_s), in_turn_s[np.asarray(ids, int)], clock_s)
 
 
-def _lanes(session: ReviewSession, origins_s: Floats) -> list[Record]:
+def _lanes(session: ReviewSession) -> list[Record]:
     """The timeline's rows: each scope's effort at each site, without pauses too short to see."""
     lanes: list[Record] = []
     for scope in session.scopes.values():
         effort = session.efforts[scope.detector.name]
+        effort = effort.assign(
+            origin_s=_origins_s(session.scan, effort["file_id"], effort["start_s"])
+        )
         for (site, timed), own in effort.groupby(["site", effort["start_time"].notna()]):
-            spans_s = origins_s[own["file_id"], None] + own[["start_s", "end_s"]].to_numpy()
+            spans_s = own[["origin_s"]].to_numpy() + own[["start_s", "end_s"]].to_numpy()
             spans_s = spans_s[np.argsort(spans_s[:, 0])]
             spans_s[:, 1] = np.maximum.accumulate(spans_s[:, 1])
             spans_s = merge_spans(spans_s, within_s=np.ptp(spans_s) / _TIMELINE_PIXELS)

@@ -12,6 +12,9 @@ _AUDIOMOTH_TIME = re.compile(
 )
 _AUDIOMOTH_SERIAL = re.compile(r"AudioMoth ([0-9A-F]{16})")
 _OPENSOUNDSCAPE_TIME = re.compile(r'"recording_start_time": "([^"]{0,40})"')
+_BEXT_TIME = re.compile(rb"(\d{4})\D(\d\d)\D(\d\d)(\d\d)\D(\d\d)\D(\d\d)")
+_BEXT_TIME_AT = 320  # after the description, the originator and its reference
+_RTSYS_SERIAL = slice(72, 88)
 
 
 class Stamp(NamedTuple):
@@ -23,8 +26,24 @@ def guano_stamp(chunk: bytes) -> Stamp:
     """From the `key: value` lines of a GUANO chunk."""
     lines = (line.partition(":") for line in chunk.decode(errors="replace").split("\n"))
     fields = {key.strip(): value.strip("\0 \t\r") for key, _, value in lines}
-    serial = "".join(filter(str.isprintable, fields.get("Serial", "")[:64]))
-    return Stamp(_iso_time(fields.get("Timestamp", "")), serial)
+    return Stamp(_iso_time(fields.get("Timestamp", "")), _printable(fields.get("Serial", "")))
+
+
+def bext_time(chunk: bytes) -> datetime | None:
+    """The origination date and time in a Broadcast WAV's `bext` chunk."""
+    match = _BEXT_TIME.match(chunk, _BEXT_TIME_AT)
+    parts = map(bytes.decode, match.groups()) if match else ()
+    return _iso_time("{}-{}-{}T{}:{}:{}".format(*parts)) if match else None
+
+
+def rtsys_serial(chunk: bytes) -> str:
+    """The serial in an RTSys recorder's `conf` chunk."""
+    text = chunk[_RTSYS_SERIAL].partition(b"\0")[0]
+    return _printable(text.decode()).strip() if text.isascii() else ""
+
+
+def _printable(serial: str) -> str:
+    return "".join(filter(str.isprintable, serial[:64]))
 
 
 def audiomoth_stamp(tags: str) -> Stamp:

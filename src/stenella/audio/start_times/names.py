@@ -26,20 +26,49 @@ _ZONE = rf"(?:(?:[_ ](?=UTC))?(?P<zone>Z|UTC(?:[+-]\d\d?(?::?\d\d)?)?|{_OFFSET})
 # What follows must not be more digits, half an offset, or a sign of a 12-hour clock.
 _END = rf"(?!\d|[+-]\d(?!\d)|[ _]?[AaPp][Mm](?![A-Za-z])){_FRACTION}{_ZONE}"
 _NO_SECONDS = r"(?![-_.:]\d\d(?!\d))"
-_PATTERNS = [
-    re.compile(rf"(?<!\d){pattern}{_END}", re.ASCII)
-    for pattern in (
-        rf"{_DATE}(?:[-_T$ .]|__)?{_TIME}",
+_PACKED_TIME = _HOUR + _MINUTE + _SECOND
+_DAY_OF_YEAR = r"(?P<yday>[0-3]\d\d)"
+YEAR_FIRST, DAY_FIRST, MONTH_FIRST = "year first", "day first", "month first"
+
+
+def _compiled(*patterns: str) -> list[re.Pattern[str]]:
+    return [re.compile(rf"(?<!\d){pattern}{_END}", re.ASCII) for pattern in patterns]
+
+
+def _in_order(first: str, second: str, third: str) -> list[re.Pattern[str]]:
+    """The patterns of a date whose parts could be in another order, followed by a time."""
+    packed = first + second + third
+    dotted = rf"(?<!\d[-.]){first}(?P<dash>[-.]){second}(?P=dash){third}"
+    return _compiled(
         # Six digits that touch a letter are more likely a serial, so they are tried second.
-        rf"(?<![A-Za-z]){_SHORT_DATE}[-_T]{_HOUR}{_MINUTE}{_SECOND}",
-        rf"{_SHORT_DATE}[-_T]{_HOUR}{_MINUTE}{_SECOND}",
-        rf"(?<=\d{{3}}[._]){_SHORT_DATE}{_HOUR}{_MINUTE}{_SECOND}",  # After a SoundTrap's serial.
-        rf"{_DATE}[-_T ]{_HOUR}{_MINUTE}{_NO_SECONDS}",
-        rf"{_SHORT_DATE}[_T]{_HOUR}{_MINUTE}{_NO_SECONDS}",
-        # The day comes first, but only dates that cannot be misread month-first are taken.
-        rf"{_HOUR}{_MINUTE}-(?=1[3-9]|[23]\d|(?P<same>\d\d)(?P=same)){_DAY}{_MONTH}{_YEAR}",
+        rf"(?<![A-Za-z]){packed}[-_T]{_PACKED_TIME}",
+        rf"{packed}[-_T]{_PACKED_TIME}",
+        rf"{packed}[_T]{_HOUR}{_MINUTE}{_NO_SECONDS}",
+        rf"{dotted}[-_T ]{_TIME}",
+        rf"{dotted}[-_T ]{_HOUR}\.{_MINUTE}{_NO_SECONDS}",
     )
-]
+
+
+_EITHER_YEAR = r"(?P<year>19[5-9]\d|20\d\d|[0-49]\d|70)"
+_FULL = _compiled(rf"{_DATE}(?:[-_T$ .]|__)?{_TIME}")
+_ORDERS = {
+    YEAR_FIRST: _in_order(_SHORT_YEAR, _MONTH, _DAY),
+    DAY_FIRST: _in_order(_DAY, _MONTH, _EITHER_YEAR),
+    MONTH_FIRST: _in_order(_MONTH, _DAY, _EITHER_YEAR),
+}
+_CERTAIN = _compiled(
+    rf"(?<=\d{{3}}[._]){_SHORT_DATE}{_PACKED_TIME}",  # After a SoundTrap's serial.
+    rf"{_DATE}[-_T ]{_HOUR}\.?{_MINUTE}{_NO_SECONDS}",
+    # The day comes first, but only dates that cannot be misread month-first are taken.
+    rf"{_HOUR}{_MINUTE}-(?=1[3-9]|[23]\d|(?P<same>\d\d)(?P=same)){_DAY}{_MONTH}{_YEAR}",
+    rf"{_PACKED_TIME}_{_YEAR}{_MONTH}{_DAY}",  # A uAURAL's.
+)
+_ORDINAL = _compiled(
+    rf"(?<![A-Za-z]){_SHORT_YEAR}{_DAY_OF_YEAR}[-_]{_PACKED_TIME}",
+    rf"{_SHORT_YEAR}\.{_DAY_OF_YEAR}[-_]{_HOUR}\.{_MINUTE}(?:\.{_SECOND})?",
+    rf"(?<![A-Za-z]){_YEAR}[-_.]?{_DAY_OF_YEAR}[-_T]{_PACKED_TIME}",
+)
+_PATTERNS = [*_FULL, *_ORDERS[YEAR_FIRST][:2], *_CERTAIN, *_ORDERS[YEAR_FIRST][2:], *_ORDINAL]
 _DIRECTIVES = {
     **dict.fromkeys("ymdHIMS", r"\d{1,2}"),
     **dict.fromkeys("aAbB", "[A-Za-z]{3,9}"),
@@ -63,8 +92,34 @@ class NamedTime(NamedTuple):
 def time_in_name(stem: str, *, time_format: str | None = None) -> NamedTime:
     """Read a file name without its suffix. `time_format` is tried before the known patterns."""
     found = list(_formatted_times(stem, time_format)) if time_format is not None else []
-    for pattern in _PATTERNS:
-        found = found or [(m, time) for m in pattern.finditer(stem) if (time := _time(m))]
+    return _named_time(stem, found or _matches(stem, _PATTERNS))
+
+
+def possible_times(stem: str, *, time_format: str | None = None) -> dict[str, NamedTime]:
+    """What a name says in each order that fits its date. Empty if the order is not in doubt."""
+    formatted = time_format is not None and any(_formatted_times(stem, time_format))
+    if formatted or _matches(stem, _FULL + _CERTAIN):
+        return {}
+    found = {order: _matches(stem, patterns) for order, patterns in _ORDERS.items()}
+    # Where the time was found first, the other orders must read the same digits as the date.
+    place = max((each[0][0].start() for each in found.values() if each), default=0)
+    place = found[YEAR_FIRST][0][0].start() if found[YEAR_FIRST] else place
+    return {
+        order: _named_time(stem, each)
+        for order, each in found.items()
+        if each and each[0][0].start() == place
+    }
+
+
+def _matches(stem: str, patterns: list[re.Pattern[str]]) -> list[tuple[re.Match[str], datetime]]:
+    """The times that the first fitting pattern finds."""
+    for pattern in patterns:
+        if found := [(match, time) for match in pattern.finditer(stem) if (time := _time(match))]:
+            return found
+    return []
+
+
+def _named_time(stem: str, found: list[tuple[re.Match[str], datetime]]) -> NamedTime:
     if not found:
         return NamedTime(None, stem)
     # Some names hold the end time too. Every time is cut out of the recorder's name.
@@ -79,14 +134,17 @@ def _time(match: re.Match[str]) -> datetime | None:
         int(parts.get(name) or 0) for name in ("year", "month", "day", "hour", "minute", "second")
     )
     if year < 100:
-        year += 1900 if year >= 90 else 2000
+        year += 1900 if year >= 70 else 2000
     if hour == 24 and (minute or second):
         return None
+    if "yday" in parts:
+        date = datetime(year, 1, 1) + timedelta(int(parts["yday"]) - 1)
+        month, day = date.month if date.year == year else 0, date.day
     try:
         midnight = datetime(year, month, day, tzinfo=parse_offset(parts["zone"] or ""))
     except ValueError:
         return None
-    fraction = float(f"0.{parts['fraction'] or 0}") if "second" in parts else 0
+    fraction = float(f"0.{parts['fraction'] or 0}") if parts.get("second") else 0
     return midnight + timedelta(hours=hour, minutes=minute, seconds=second + fraction)
 
 

@@ -6,10 +6,12 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from xml.parsers import expat
 
+from stenella.audio.start_times.zones import parse_offset
+
 _MAX_LOG_BYTES = 16 << 20
 _TIME = re.compile(
     r"(\d{1,4})[-/.](\d\d?)[-/.](\d{1,4})[T, ]+(\d\d?)[:.](\d\d)[:.](\d\d)(\.\d{1,9})?"
-    r"Z?\s*(?:([ap])\.?\s?m\.?)?",
+    r"Z?\s*(?:([ap])\.?\s?m\.?)?\s*((?:GMT|UTC)\S*)?",
     re.IGNORECASE,
 )
 
@@ -44,11 +46,12 @@ def _start_text(xml: bytes) -> str:
 
     def on_start(name: str, attributes: dict[str, str]) -> None:
         nonlocal stream, element
-        element = name
-        if name in ("CFG", "PROC_EVENT"):
+        element = name.upper()  # PAMGuard's converter writes in capitals
+        attributes = {key.upper(): value for key, value in attributes.items()}
+        if element in ("CFG", "PROC_EVENT"):
             stream = attributes.get("ID", "")
-        elif name == "WavFileHandler" and "SamplingStartTimeUTC" in attributes:
-            starts.setdefault(stream, attributes["SamplingStartTimeUTC"])
+        elif element == "WAVFILEHANDLER" and "SAMPLINGSTARTTIMEUTC" in attributes:
+            starts.setdefault(stream, attributes["SAMPLINGSTARTTIMEUTC"])
 
     def on_text(text: str) -> None:
         if element == "SUFFIX" and text.strip():
@@ -70,7 +73,9 @@ def _start_text(xml: bytes) -> str:
 
 def _readings(text: str) -> set[datetime]:
     """Every time that `text` could mean."""
-    if not (match := _TIME.fullmatch(text.strip())):
+    # That converter also writes its computer's zone here. A name such as BST is not understood.
+    match = _TIME.fullmatch(text.strip())
+    if not match or not (zone := parse_offset(match[9] or "UTC")):
         return set()
     a, b, c, hour, minute, second = map(int, match.groups()[:6])
     if match[8]:
@@ -80,5 +85,6 @@ def _readings(text: str) -> set[datetime]:
     for year, month, day in ((a, b, c), (c, b, a), (c, a, b)):
         if 1970 <= year < 2200:
             with suppress(ValueError):
-                readings.add(datetime(year, month, day, hour, minute, second, 0, UTC) + fraction)
+                time = datetime(year, month, day, hour, minute, second, 0, zone) + fraction
+                readings.add(time.astimezone(UTC))
     return readings

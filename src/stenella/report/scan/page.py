@@ -69,7 +69,7 @@ def write_scan_report(result: ScanResult, folder: Path) -> Path:
         bands=bands,
         effort_s=files["effort_s"].sum(),
         scanned=int((files["seconds_scanned"] > 0).sum()),
-        untimed=int((files["start_time"].isna() & (files["effort_s"] > 0)).sum()),
+        untimed=int(((files["time_source"] == "none") & (files["effort_s"] > 0)).sum()),
         statuses=files["status"].value_counts().to_dict(),
         detections=len(result.detections),
         encounters=encounters["label"].value_counts().to_dict(),
@@ -98,11 +98,13 @@ def _totals(presence: pd.DataFrame, key: str) -> pd.DataFrame:
 
 
 def _sites(result: ScanResult, encounters: pd.DataFrame) -> pd.DataFrame:
-    """The sites that have effort."""
+    """Every site, with or without effort."""
     sites = _totals(result.presence[result.presence["label"] == ANY], "site")
-    recorders = result.recorders.groupby("site").agg(
-        start_time=("start_time", "min"), end_time=("end_time", "max")
+    sites = sites.reindex(sorted(set(result.recorders["site"]))).fillna({"minutes_recorded": 0})
+    by_site = result.recorders.astype({"start_time": "string", "end_time": "string"}).groupby(
+        "site"
     )
+    recorders = by_site.agg(start_time=("start_time", "min"), end_time=("end_time", "max"))
     counts = encounters["site"].value_counts().reindex(sites.index, fill_value=0)
     return sites.join(recorders.fillna("")).assign(encounters=counts)
 

@@ -1,0 +1,1 @@
+"""What a set of recordings shows about times, places and recorders that no single one does."""
