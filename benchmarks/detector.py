@@ -175,9 +175,11 @@ def false_alarms(model: Model, scores: pd.Series) -> dict[str, float]:
     """False windows, and the encounters that a scan's default rule makes of them."""
     windows = model.front_end.windows
     end_s = scores.index[-1] + windows.length_s
-    starts_s = scores.index[scores >= model.card.threshold].to_numpy()
-    rule = Rule(length_s=windows.length_s, hop_s=windows.hop_s)
-    encounters = find_encounters(starts_s, np.array([[0, end_s]]), rule).max(initial=-1) + 1
+    detected = scores[scores >= model.card.threshold]
+    starts_s, effort_s = detected.index.to_numpy(), np.array([[0, end_s]])
+    rule = Rule(length_s=windows.length_s, hop_s=windows.hop_s, threshold=model.card.threshold)
+    found = find_encounters(starts_s, effort_s, rule, presence=detected.to_numpy())
+    encounters = found.max(initial=-1) + 1
     count = len(starts_s)
     return {
         "hours": end_s / 3600,

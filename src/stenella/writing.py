@@ -1,15 +1,19 @@
 """Writing results so that a crash leaves no half file and a spreadsheet runs no formula."""
 
+import filecmp
 import json
 import os
 import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from stenella.errors import StenellaError
 from stenella.escaping import escape
+from stenella.progress import log
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -29,9 +33,45 @@ def replacing(path: Path) -> Iterator[Path]:
     scratch = path.with_name(f".{name}.{os.getpid()}.part")
     try:
         yield scratch
-        scratch.replace(path)
+        move_over(scratch, path)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+@contextmanager
+def replacing_but_keeping(path: Path) -> Iterator[Path]:
+    """As `replacing`, but an earlier file that differs is kept as NAME.earlier-N."""
+    with replacing(path) as scratch:
+        yield scratch
+        earlier = path.is_file() and path.stat().st_size
+        if earlier and not filecmp.cmp(path, scratch, shallow=False):
+            set_aside(path, "earlier")
+
+
+def set_aside(path: Path, word: str) -> None:
+    """Rename a file that is about to be replaced to the first free NAME.word-N, and say so."""
+    spares = (path.with_stem(f"{path.stem}.{word}-{number}") for number in count(1))
+    spare = next(spare for spare in spares if not spare.exists())
+    with needing_closed(path):
+        path.rename(spare)
+    log.warning("The %s %s is kept as %s", word, path, spare.name)
+
+
+def move_over(source: Path, path: Path) -> None:
+    with needing_closed(path):
+        source.replace(path)
+
+
+@contextmanager
+def needing_closed(path: Path) -> Iterator[None]:
+    """On Windows, a file that is open in a program such as Excel cannot be moved or replaced."""
+    try:
+        yield
+    except PermissionError:
+        raise StenellaError(
+            f"{path} cannot be replaced. If another program has it open, close it there, and run "
+            "the command again."
+        ) from None
 
 
 def write_text(text: str, path: Path) -> None:

@@ -147,6 +147,14 @@ def test_training_gives_the_same_model_on_any_number_of_workers(moans, tmp_path)
     assert (tmp_path / "1" / "m").read_bytes() == (tmp_path / "3" / "m").read_bytes()
 
 
+def test_training_keeps_the_model_that_it_replaces(moans, model_file, tmp_path):
+    recipe = changed(stenella.load_recipe(), {"first_stage": "none", "augment.noise_copies": 1})
+    (tmp_path / "m.stenella").write_bytes(model_file.read_bytes())
+    stenella.train(moans, tmp_path / "m.stenella", recipe=recipe)
+    assert (tmp_path / "m.earlier-1.stenella").read_bytes() == model_file.read_bytes()
+    assert stenella.load_model(tmp_path / "m.stenella").card.name == "m"
+
+
 def test_calibration_tones_seldom_fool_a_trained_model(model_file):
     rng = np.random.default_rng(5)
     starts = [

@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from importlib.metadata import version
 
 import pandas as pd
 import pytest
@@ -66,3 +67,7 @@ def test_a_label_that_the_terminal_cannot_show_is_no_error(cli, labelled, tmp_pa
     table.write_text(f"file,label\n{next(labelled.parent.glob('*.wav'))},イルカ\n", "utf-8")
     result = cli("inspect", table, env={**os.environ, "PYTHONIOENCODING": "cp1252"})
     assert (result.returncode, "Traceback" in result.stderr) == (0, False)
+
+
+def test_the_version_is_shown(cli):
+    assert cli("--version").stdout == f"stenella {version('stenella')}\n"

@@ -33,3 +33,11 @@ def test_an_earlier_reports_figures_go_unless_somebody_edited_or_renamed_them(tm
     (figures / "renamed.svg").rename(figures / "figure 2.svg")
     write(tmp_path, "new")
     assert {path.stem for path in figures.iterdir()} == {"edited", "figure 2", "new"}
+
+
+def test_an_edited_figure_that_is_drawn_again_is_kept(tmp_path):
+    write(tmp_path, "a")
+    (tmp_path / "figures/a.svg").write_text("mine")
+    write(tmp_path, "a")
+    assert (tmp_path / "figures/a.edited-1.svg").read_text() == "mine"
+    assert (tmp_path / "figures/a.svg").read_text(encoding="utf-8") != "mine"

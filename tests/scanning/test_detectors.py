@@ -147,7 +147,9 @@ def test_a_verdict_covers_its_own_detector_and_the_total_keeps_relabelled_minute
     assert minutes(after) == minutes(before) | expected
     written = pd.read_csv(before.folder / "detections.csv").groupby("label")["verdict"].unique()
     assert [*written["low"], *written["whale"]] == ["confirmed", "rejected"]
-    assert "spinner" in set(load_dataset(before.folder).annotations["label"])
+    taught = load_dataset(before.folder).annotations
+    visit = taught[taught["file"].str.contains("T000000Z") & taught["start_s"].between(20, 45)]
+    assert set(visit["label"]) == {"spinner"} and "background" in set(taught["label"])
 
 
 def test_a_verdict_leaves_alone_another_animal_that_is_listened_for_later(mooring, scan, both):

@@ -11,7 +11,6 @@ from threadpoolctl import threadpool_limits
 
 from stenella._typing import Floats, PathLike
 from stenella.api.outputs import check_output_file
-from stenella.api.tables import write_keeping_earlier
 from stenella.audio import AudioError, Reader, Sound, find_recordings, open_recording, zero_invalid
 from stenella.audio.recording import checked_rate
 from stenella.errors import StenellaError
@@ -19,6 +18,7 @@ from stenella.escaping import escaped_table
 from stenella.model import Model, Scores, decide, resolve_model
 from stenella.parallel.pool import cores
 from stenella.progress import Progress, log, reporting_to, track
+from stenella.writing import replacing_but_keeping, write_csv
 
 MAX_CLIP_SAMPLES = 1 << 26  # of all channels together: 23 minutes of one channel at 48 kHz
 _COLUMNS = ["file", "label", "top_label", "score", "presence", "call_type", "channel", "message"]
@@ -73,7 +73,8 @@ def classify(
         with reporting_to(progress):
             table = _table(_from_files(find_recordings(clips), model, workers), model)
     if output is not None:
-        write_keeping_earlier(table.round(6), Path(output))
+        with replacing_but_keeping(Path(output)) as scratch:
+            write_csv(table.round(6), scratch)
     return table
 
 

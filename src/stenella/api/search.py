@@ -10,7 +10,6 @@ import pandas as pd
 from stenella import schema
 from stenella._typing import Floats, PathLike
 from stenella.api.outputs import check_output_file
-from stenella.api.tables import write_keeping_earlier
 from stenella.audio import Recording, open_recording, read_sound
 from stenella.errors import StenellaError
 from stenella.model import Stage
@@ -19,6 +18,7 @@ from stenella.scanning import ScanResult, load_scan
 from stenella.similarity.indexing import open_indexers
 from stenella.similarity.matches import list_matches, most_similar
 from stenella.text import counted
+from stenella.writing import replacing_but_keeping, write_csv
 
 _MAX_HOPS = 120
 # The search tables of every version start with these columns.
@@ -94,7 +94,8 @@ def search(
             "again with `keep_embeddings`"
         )
     if output is not None:
-        write_keeping_earlier(matches, Path(output))
+        with replacing_but_keeping(Path(output)) as scratch:
+            write_csv(matches, scratch)
     return matches
 
 

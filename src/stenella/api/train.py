@@ -15,6 +15,7 @@ from stenella.training.data import covered, join_duplicates, with_background
 from stenella.training.embedding_cache import EmbeddingCache
 from stenella.training.false_rate import with_measured_false_rate
 from stenella.training.fit import fit, plan
+from stenella.writing import replacing_but_keeping
 
 
 def train(
@@ -36,7 +37,8 @@ def train(
         Labelled recordings: a folder for each label, a table of files and labels, recordings with
         Raven, Audacity or CetusID tables, or a reviewed scan's folder.
     output : path, optional
-        The model file to write. With the default recipe, the model is named after it.
+        The model file to write. With the default recipe, the model is named after it. An earlier
+        model there is kept as NAME.earlier-1.
     recipe : Recipe, str or path
         A recipe, a preset's name or a TOML file.
     group : str, optional
@@ -73,5 +75,6 @@ def train(
         card = model.card.model_copy(update={"name": name, "left_out": left_out})
         model = replace(model, card=card)
         if output is not None:
-            save_model(model, output)
+            with replacing_but_keeping(Path(output)) as scratch:
+                save_model(model, scratch)
     return model

@@ -8,6 +8,7 @@ import io
 import logging
 import sys
 from importlib import import_module
+from typing import Annotated
 
 import typer
 
@@ -38,8 +39,21 @@ for _name in _COMMANDS:
     app.command(_name)(import_module(f"stenella.cli.{_name}").command)
 
 
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        typer.echo(f"stenella {version('stenella')}")
+        raise typer.Exit
+
+
 @app.callback()
-def _start() -> None:
+def _start(
+    _: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
     """Detect and identify marine mammals in hydrophone recordings."""
 
 

@@ -1,14 +1,20 @@
-"""Running an ONNX network."""
+"""Running an ONNX network, on the CPU unless the environment has STENELLA_GPU=1."""
 
+import os
+import threading
 from functools import lru_cache
 
 import numpy as np
 import onnxruntime
 
 from stenella._typing import Floats
+from stenella.errors import StenellaError
 
+_this_thread = threading.local()
 _QUIET = 4  # errors reach the caller as exceptions; ONNX Runtime need not print them too
-_PROVIDERS = ("CUDAExecutionProvider", "DmlExecutionProvider", "CPUExecutionProvider")
+_MAX_SESSIONS = 8
+_CPU = "CPUExecutionProvider"
+_GPUS = ("CUDAExecutionProvider", "DmlExecutionProvider")
 
 
 def run_network(network: bytes, batch: Floats, *, output: str = "") -> Floats:
@@ -27,12 +33,36 @@ def run_network(network: bytes, batch: Floats, *, output: str = "") -> Floats:
     return np.asarray(results, np.float32).reshape(len(batch), -1)
 
 
-@lru_cache(maxsize=8)
+def _provider() -> str:
+    if os.environ.get("STENELLA_GPU", "0") in ("", "0"):
+        return _CPU
+    for name in _GPUS:
+        if name in onnxruntime.get_available_providers():
+            return name
+    raise StenellaError(
+        "STENELLA_GPU is set, but this ONNX Runtime has no GPU support. Install onnxruntime-gpu or "
+        "onnxruntime-directml in its place"
+    )
+
+
 def _session(network: bytes) -> onnxruntime.InferenceSession:
+    """Threads share a session on the CPU. On a GPU they must not, so each has its own."""
+    if (provider := _provider()) == _CPU:
+        return _shared_session(network, provider)
+    if not hasattr(_this_thread, "session"):
+        _this_thread.session = lru_cache(maxsize=_MAX_SESSIONS)(_new_session)
+    return _this_thread.session(network, provider)
+
+
+def _new_session(network: bytes, provider: str) -> onnxruntime.InferenceSession:
     # One thread each: callers run many windows side by side, which uses the cores better.
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.log_severity_level = _QUIET
+    options.enable_mem_pattern = provider != "DmlExecutionProvider"  # DirectML refuses it
     onnxruntime.disable_telemetry_events()
-    providers = [name for name in _PROVIDERS if name in onnxruntime.get_available_providers()]
+    providers = list(dict.fromkeys([provider, _CPU]))
     return onnxruntime.InferenceSession(network, options, providers=providers)
+
+
+_shared_session = lru_cache(maxsize=_MAX_SESSIONS)(_new_session)

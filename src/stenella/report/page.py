@@ -18,7 +18,7 @@ import pandas as pd
 
 from stenella.report.style import SETTINGS, WIDTH_IN
 from stenella.text import counted, format_list
-from stenella.writing import write_text
+from stenella.writing import set_aside, write_text
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -67,7 +67,10 @@ class Page:
         remove_figures(self._folder)
         for name, svg in self._figures.items():
             sealed = f"{svg}\n{_seal(name, svg.encode())}\n"
-            write_text(sealed, self._folder / _FIGURES / f"{name}.svg")
+            path = self._folder / _FIGURES / f"{name}.svg"
+            if path.exists():
+                set_aside(path, "edited")
+            write_text(sealed, path)
         write_text(html, self._folder / "report.html")
         return self._folder / "report.html"
 

@@ -6,9 +6,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from stenella.errors import StenellaError
+from stenella.locks import LockedError, locked
 from stenella.model.detector import Detector
 from stenella.scanning import layout
 from stenella.scanning.layout import LOCK, SCORES, STORE, SUMMARY, detector_file
@@ -43,14 +42,15 @@ def opened(folder: Path) -> Iterator[ScoreStore]:
     """Lock the folder and open its scores. The system frees the lock however the process ends."""
     (folder / STORE).mkdir(parents=True, exist_ok=True)
     try:
-        with FileLock(folder / LOCK, timeout=_WAIT_S), closing(ScoreStore(folder)) as store:
+        with locked(folder / LOCK, wait_s=_WAIT_S), closing(ScoreStore(folder)) as store:
             yield store
-    except Timeout:
+    except LockedError:
         raise StenellaError(f"Another scan is running in {folder}") from None
     except sqlite3.OperationalError as error:
-        raise StenellaError(
-            f"{folder / SCORES}: {error}. Once there is room, run the command again to resume."
-        ) from error
+        advice = "If that is a network drive, keep the results on a local disk instead."
+        if error.sqlite_errorcode == sqlite3.SQLITE_FULL:
+            advice = "Once there is room, run the command again to resume."
+        raise StenellaError(f"{folder / SCORES}: {error}. {advice}") from error
     except (sqlite3.DatabaseError, zlib.error) as error:
         raise StenellaError(f"{folder / SCORES} is damaged; scan into a new folder") from error
 

@@ -4,13 +4,11 @@ import hashlib
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from itertools import count
 from pathlib import Path
 
-from stenella.errors import StenellaError
-from stenella.progress import log
 from stenella.scanning.layout import STORE, SUMMARY
 from stenella.scanning.store import ScoreStore
+from stenella.writing import move_over, needing_closed, set_aside
 
 
 @contextmanager
@@ -27,7 +25,9 @@ def publishing(folder: Path, store: ScoreStore, *, whole: bool = True) -> Iterat
         yield staging
         names = sorted(path.relative_to(staging) for path in staging.rglob("*") if path.is_file())
         shown = [name for name in names if name.parts[0] != STORE]
-        _require_closed(folder, shown)
+        for name in shown:  # find a file that is held open before any is replaced
+            with needing_closed(folder / name), suppress(FileNotFoundError):
+                (folder / name).open("r+b").close()
         store.note_written(_hash(staging, name) for name in shown)
         if whole:
             _remove_outdated(folder, shown, store.written())
@@ -37,27 +37,9 @@ def publishing(folder: Path, store: ScoreStore, *, whole: bool = True) -> Iterat
             (folder / summary).unlink(missing_ok=True)
         for name in sorted(names, key=summary.__eq__):
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (staging / name).replace(folder / name)
+            move_over(staging / name, folder / name)
     finally:
         shutil.rmtree(staging, ignore_errors=True)
-
-
-def set_aside(path: Path, word: str) -> Path:
-    """Rename a file to the first free NAME.word-N, which is returned."""
-    spares = (path.with_stem(f"{path.stem}.{word}-{number}") for number in count(1))
-    return path.rename(next(spare for spare in spares if not spare.exists()))
-
-
-def _require_closed(folder: Path, names: list[Path]) -> None:
-    """On Windows, a table that is open in Excel cannot be replaced. Find out before any is."""
-    for name in names:
-        try:
-            with suppress(FileNotFoundError):
-                (folder / name).open("r+b").close()
-        except PermissionError:
-            raise StenellaError(
-                f"{folder / name} cannot be replaced. Close it, and run the command again."
-            ) from None
 
 
 def _remove_outdated(folder: Path, names: list[Path], ours: set[str]) -> None:
@@ -70,8 +52,7 @@ def _keep_edited(folder: Path, names: list[Path], ours: set[str]) -> None:
     for name in names:
         path = folder / name
         if path.exists() and _hash(folder, name) not in ours:
-            spare = set_aside(path, "edited")
-            log.warning("%s had been edited, and is kept as %s", path, spare.name)
+            set_aside(path, "edited")
 
 
 def _hash(folder: Path, name: Path) -> str:

@@ -5,10 +5,10 @@ from functools import cache
 
 import numpy as np
 import pandas as pd
-from filelock import FileLock
 
 from stenella._typing import Floats
 from stenella.analysis.keys import fingerprints_of, match_fingerprints, with_file_id
+from stenella.locks import locked
 from stenella.parallel.pool import WorkerPool
 from stenella.parallel.workers import run_safely
 from stenella.progress import log, track
@@ -66,7 +66,7 @@ class Indexer:
 
     def steps(self, pool: WorkerPool) -> Generator[int, None, None]:
         """Do the work, and yield the number of windows in each batch once it is done."""
-        with FileLock(self.index.lock_path):
+        with locked(self.index.lock_path):
             if not self.is_behind():
                 return
             basis, stored = self.index.basis(), self._stored()

@@ -72,8 +72,9 @@ def choose_first_stage(
 def _candidates(labels: list[Label], recipe: Recipe) -> Iterator[tuple[str, Stage, float]]:
     """First stages, cheapest first, each with its work as a share of the built-in encoder's."""
     small = _small(recipe).front_end
-    yield "a test of contrasts fitted to these calls", Stage(small), 0.08
-    yield "a detector fitted to these calls", Stage(small, builtin_encoder()), 0.2
+    pixels = small.picture.height * small.columns / (recipe.picture.height * recipe.columns)
+    yield "a test of contrasts fitted to these calls", Stage(small), 0.55 * pixels
+    yield "a detector fitted to these calls", Stage(small, builtin_encoder()), 1.4 * pixels
     builtin = builtin_detector()
     in_band = all(label.high_hz > 2 * builtin.card.labels[0].low_hz for label in labels)
     if in_band and builtin.front_end.windows.length_s == recipe.windows.length_s:
@@ -81,7 +82,7 @@ def _candidates(labels: list[Label], recipe: Recipe) -> Iterator[tuple[str, Stag
 
 
 def _small(recipe: Recipe) -> Recipe:
-    """The recipe's picture at about a seventh of the pixels, from frames that barely overlap."""
+    """The recipe's picture with fewer pixels, from frames that barely overlap."""
     picture = recipe.picture
     frame_hop = max(picture.frame_hop, picture.n_fft // picture.frame_hop * picture.frame_hop)
     merged = int(np.clip(round(recipe.window_samples / frame_hop / _COLUMNS), 1, 64))

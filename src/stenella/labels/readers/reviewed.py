@@ -3,12 +3,23 @@
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
+from stenella._typing import Bools
 from stenella.audio.fingerprint import fingerprint_at, moved
 from stenella.errors import StenellaError
 from stenella.escaping import unescaped_path
-from stenella.formats.verdicts import ENCOUNTER, FILE, REJECTED, SAMPLE, VerdictStore
+from stenella.formats.verdicts import (
+    ENCOUNTER,
+    FILE,
+    REJECTED,
+    SAMPLE,
+    UNJUDGED,
+    VerdictStore,
+    speaking_for,
+)
+from stenella.intervals import centres_s, newest_covering
 from stenella.labels.annotation import Annotation
 from stenella.labels.options import LEAVE_OUT
 from stenella.labels.recording_index import RecordingIndex
@@ -32,6 +43,7 @@ def read_reviewed(folder: Path, index: RecordingIndex) -> tuple[list[Annotation]
             f"not labelled data; make some with: stenella review {folder}"
         )
     examples = pd.concat([store.examples(ENCOUNTER), store.examples(SAMPLE)], ignore_index=True)
+    examples = examples[~_holds_another_animal(examples, verdicts, store.stretches(ENCOUNTER))]
     paths = _find(examples["fingerprint"].unique().tolist(), store, index)
     annotations: tuple[list[Annotation], list[Annotation]] = [], []
     for row in examples[examples["fingerprint"].isin(paths)].join(verdicts, on="id").itertuples():
@@ -57,6 +69,22 @@ def label_unnamed(
     else:
         label, note = ANIMAL, f"No species is confirmed, so {windows} teach the label {ANIMAL!r}."
     return [replace(annotation, label=label) for annotation in unnamed], [note]
+
+
+def _holds_another_animal(
+    examples: pd.DataFrame, verdicts: pd.DataFrame, stretches: pd.DataFrame
+) -> Bools:
+    """Rejected windows in which a reviewer heard an animal of another band are no background."""
+    held = np.zeros(len(examples), bool)
+    rejected, heard = (
+        verdicts[(verdicts["verdict"] == REJECTED) == side] for side in (True, False)
+    )
+    for scope in set(rejected["scope"]):
+        rows = examples["id"].isin(rejected.index[[own == scope for own in rejected["scope"]]])
+        others = stretches["id"].isin(heard.index.difference(speaking_for(scope, heard).index))
+        moments = examples.loc[rows, "fingerprint"], centres_s(examples[rows])
+        held[rows] = newest_covering(*moments, stretches[others]) != UNJUDGED
+    return held
 
 
 def _find(fingerprints: list[str], store: VerdictStore, index: RecordingIndex) -> dict[str, Path]:
