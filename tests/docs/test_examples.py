@@ -23,8 +23,20 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 
 
-def blocks(page, *kinds):
-    return [pair for pair in BLOCK.findall(page.read_text("utf-8")) if pair[0] in kinds]
+def blocks(text, *kinds):
+    return [pair for pair in BLOCK.findall(text) if pair[0] in kinds]
+
+
+def examples(*kinds):
+    """Each page's blocks, and those of a released page wherever today's no longer has them all."""
+    found = {page.name: blocks(page.read_text("utf-8"), *kinds) for page in PAGES}
+    for section in (
+        (ROOT / "tests/released/0.1.0/examples.md").read_text("utf-8").split("\n## ")[1:]
+    ):
+        name, released = section.partition("\n")[0], blocks(section, *kinds)
+        if not set(released) <= set(found.get(name, [])):
+            found[f"0.1.0 {name}"] = released
+    return [pytest.param(own, id=name) for name, own in found.items() if own]
 
 
 def commands(block):
@@ -55,17 +67,17 @@ def demo(cli, tmp_path_factory):
     return folder / "demo"
 
 
+@pytest.mark.slow
 def test_the_demo_finds_its_visits(demo):
     found, truth = (pd.read_csv(demo / name) for name in ("scan/encounters.csv", "truth.csv"))
     assert found["label"].tolist() == truth["label"].tolist()
 
 
-@pytest.mark.parametrize(
-    "page", [page for page in PAGES if blocks(page, "sh", "python")], ids=lambda page: page.stem
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("page", examples("sh", "python"))
 def test_examples_run(page, demo, cli, tmp_path):
     shutil.copytree(demo, tmp_path / "demo", copy_function=link_audio)
-    for kind, block in blocks(page, "sh", "python"):
+    for kind, block in page:
         if kind == "sh":
             results = [cli(*words, cwd=tmp_path) for words in commands(block)]
         else:
@@ -75,14 +87,18 @@ def test_examples_run(page, demo, cli, tmp_path):
             assert result.returncode == 0, block + result.stderr
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
-def test_other_examples_parse_and_links_lead_somewhere(page):
+@pytest.mark.parametrize("page", examples("console", "py"))
+def test_other_examples_parse(page):
     known = typer.main.get_command(app).commands
-    for _, block in blocks(page, "console"):
+    for kind, block in page:
+        if kind == "py":
+            compile(block, "example", "exec")
         for name, *arguments in commands(block):
             known[name].make_context(name, arguments)
-    for _, block in blocks(page, "py"):
-        compile(block, page.name, "exec")
+
+
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda page: page.stem)
+def test_links_lead_somewhere(page):
     for link in re.findall(r"\]\((?!https?:)([^)]+)\)", page.read_text("utf-8")):
         name, _, anchor = link.partition("#")
         target = page.parent / name if name else page
