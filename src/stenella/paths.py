@@ -16,7 +16,8 @@ def as_paths(paths: PathLike | Iterable[PathLike]) -> list[Path]:
 
 def absolute(path: PathLike) -> Path:
     """The full path. Links are not resolved, since a link's name or folder can be its label."""
-    return Path(os.path.abspath(path))  # noqa: PTH100
+    full = os.path.abspath(path)  # noqa: PTH100
+    return path if isinstance(path, Path) and str(path) == full else Path(full)
 
 
 def common_prefix_length(first: Iterable[str], second: Iterable[str]) -> int:

@@ -112,6 +112,14 @@ def test_dates_that_fit_two_orders_ask_for_the_format(calls, scan):
     assert scan(time_format="%d%m%y_%H%M%S").files["start_time"][2] == "2024-06-03T12:00:00"
 
 
+def test_labelled_dates_that_fit_two_orders_are_blank_but_still_make_groups(calls, tmp_path):
+    for name in ("orca/r_01062024_120000", "seal/r_01062024_130000", "seal/r_02062024_120000"):
+        calls(f"{name}.wav", 2)
+    dataset = stenella.inspect(tmp_path / "audio").dataset
+    assert dataset.annotations["group"].factorize()[0].tolist() == [0, 0, 1]
+    assert set(dataset.annotations["date"]) == {""} and "`time_format`" in dataset.notes[0]
+
+
 @pytest.mark.parametrize("ending", ["-{:02}", "-{}", "_{:03}", "_part{}"])
 def test_piece_numbers(calls, scan, ending):
     for piece in (1, 2, 3):

@@ -7,6 +7,7 @@ import pandas as pd
 
 from stenella._typing import PathLike
 from stenella.audio import SUFFIXES
+from stenella.audio.series.reading import AmbiguousTimeError
 from stenella.errors import StenellaError
 from stenella.escaping import escape
 from stenella.labels import Dataset, LabelOptions, load_dataset
@@ -109,9 +110,14 @@ def inspect(
             problems += [str(error)] if isinstance(error, LabelError) else []
         asked = model or timezone or time_format
         if not is_table and (asked or dataset is None or _could_be_deployment(dataset.annotations)):
-            survey = survey_recordings(
-                path, deployments=deployments, timezone=timezone, time_format=time_format
-            )
+            try:
+                survey = survey_recordings(
+                    path, deployments=deployments, timezone=timezone, time_format=time_format
+                )
+            except AmbiguousTimeError as error:
+                if dataset is None:
+                    raise
+                problems.append(str(error))
     if survey is not None:
         bad = survey.files[survey.files["status"] != "ok"]
         problems += [f"{row.file}: {row.message}" for row in bad.itertuples()]

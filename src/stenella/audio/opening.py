@@ -3,7 +3,6 @@
 import os
 import re
 import stat
-from dataclasses import replace
 from datetime import tzinfo
 from pathlib import Path
 
@@ -70,6 +69,7 @@ def _open(path: Path, time_format: str | None) -> Recording:
     with Decoder(path) as sound:
         tags = f"{sound.comment}\n{sound.artist}"
         log = sound.extra_info
+        origin = find_origin(path, riff.chunks, tags, harp.time, time_format=time_format)
         recording = Recording(
             path,
             harp.sample_rate or sound.samplerate,
@@ -78,6 +78,7 @@ def _open(path: Path, time_format: str | None) -> Recording:
             format=sound.format,
             encoding=sound.subtype,
             restarts=harp.restarts,
+            **origin._asdict(),
         )
     if not MIN_RATE_HZ <= recording.sample_rate <= MAX_RATE_HZ:
         rate = recording.sample_rate
@@ -91,8 +92,7 @@ def _open(path: Path, time_format: str | None) -> Recording:
     recording = with_true_length(recording, riff, log)
     if recording.frames <= 0:
         raise AudioError(path, "empty: it has a header but no samples")
-    origin = find_origin(path, riff.chunks, tags, harp.time, time_format=time_format)
-    return replace(recording, **origin._asdict())
+    return recording
 
 
 def _check_file(path: Path) -> None:

@@ -98,6 +98,8 @@ class Recording:
     @property
     def segments(self) -> list[Segment]:
         """The continuous parts of the file. Most files have one."""
+        if not self.restarts:
+            return [Segment(0.0, self.duration_s, 0.0)]
         starts = [(0.0, 0.0), *(each for each in self.restarts if each[0] < self.duration_s)]
         ends_s = [*(start_s for start_s, _ in starts[1:]), self.duration_s]
         return [Segment(a, b, paused_s) for (a, paused_s), b in zip(starts, ends_s, strict=True)]

@@ -44,7 +44,12 @@ def make_rows(
         for gap in _gaps(path, by_path[path], opened[path])
     ]
     sources = [opened[annotation.path] for annotation in annotations + gaps]
-    records = map(_row, annotations + gaps, sources, (index.names[each.path] for each in sources))
+    records = (
+        _row(
+            each, source, index.names[source.path], dated=source.path not in reading.dates_in_doubt
+        )
+        for each, source in zip(annotations + gaps, sources, strict=True)
+    )
     rows = escaped_table(records, list(ANNOTATIONS))
     recordings = dict(zip(rows["path"].tolist(), sources, strict=True))
     rows["implied"] = rows.index >= len(annotations)
@@ -109,9 +114,11 @@ def _gaps(path: Path, annotations: list[Annotation], recording: Recording) -> It
         free_s = max(free_s, end_s)
 
 
-def _row(annotation: Annotation, recording: Recording, file: str) -> dict[str, object]:
+def _row(
+    annotation: Annotation, recording: Recording, file: str, *, dated: bool
+) -> dict[str, object]:
     whole = math.isnan(annotation.start_s)
-    day = day_of(recording, 0.0 if whole else annotation.start_s)
+    day = day_of(recording, 0.0 if whole else annotation.start_s) if dated else None
     return {
         "path": annotation.path,
         "file": file,

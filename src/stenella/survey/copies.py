@@ -40,9 +40,10 @@ def find_copies(
     Audio is read only where lengths and a few bytes leave it open whether files are copies.
     """
     files = []
-    for path, recording in reading.recordings.items():
-        alone, key = headers[path].recording, headers[path].byte_key
+    for path, header in headers.items():
+        alone, key = header.recording, header.byte_key
         if alone and key:
+            recording = reading.recordings[path]
             timed = recording if recording.start_time else alone
             series = sites.site_of(path), recording.recorder, timed.time_source
             files.append(_File(recording, key, series, timed.start_time))

@@ -46,7 +46,7 @@ class Sites:
         self._rows, self._zone = rows, zone
         self._index = RowIndex((row.path, number) for number, row in enumerate(rows))
         self._found: dict[Path, list[Deployment]] = {}
-        self._folders: dict[Path, Deployment] = {}
+        self._folders: dict[tuple[str, ...], Deployment] = {}  # parts are quicker than Paths
         self._used: set[int] = set()
         self._read_as_utc: set[str] = set()
 
@@ -54,7 +54,7 @@ class Sites:
         """Name the sites of files in no row. `places` has the site's folder for each folder."""
         names = folder_names(set(places.values()))
         self._folders = {
-            folder: Deployment(place, names[place]) for folder, place in places.items()
+            folder.parts: Deployment(place, names[place]) for folder, place in places.items()
         }
 
     def lists(self, path: Path) -> bool:
@@ -72,14 +72,14 @@ class Sites:
     def site_of(self, path: Path) -> str:
         """The site of a file whose time is not known, or '' if it could be one of several."""
         if not (rows := self._rows_for(path)):  # a folder that could not be read is its own site
-            return (self._folders.get(path) or self._folders[path.parent]).site
+            return (self._folders.get(path.parts) or self._folders[path.parts[:-1]]).site
         sites = {row.site for row in rows}
         return sites.pop() if len(sites) == 1 else ""
 
     def locate(self, recording: Recording) -> DeployedRecording:
         rows = self._rows_for(recording.path)
         if not rows:
-            whole = _whole(recording, self._folders[recording.path.parent])
+            whole = _whole(recording, self._folders[recording.path.parts[:-1]])
             note = UNLISTED if self._rows else ""
             return DeployedRecording(recording.in_zone(self._zone), whole, note)
         if recording.start_time is None:
@@ -117,11 +117,13 @@ class Sites:
 
     def _rows_for(self, path: Path) -> list[Deployment]:
         """The rows that name the file most closely: a sub-folder's rows overrule its parent's."""
-        if self._rows and path not in self._found:
+        if not self._rows:
+            return []
+        if path not in self._found:
             levels = self._index.rows_by_depth(path)
             self._used.update(*levels)
             self._found[path] = [self._rows[n] for level in levels[-1:] for n in sorted(level)]
-        return self._found[path] if self._rows else []
+        return self._found[path]
 
     def _locate_untimed(self, recording: Recording, rows: list[Deployment]) -> DeployedRecording:
         if not self.site_of(recording.path):

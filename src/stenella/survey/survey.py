@@ -10,7 +10,7 @@ import pandas as pd
 from stenella._typing import PathLike
 from stenella.audio import Recording, check_time_format, parse_zone
 from stenella.audio.finding import is_unsearched
-from stenella.audio.series.reading import Reading
+from stenella.audio.series.reading import AmbiguousTimeError, Reading
 from stenella.audio.series.resets import CLOCK_RESET
 from stenella.audio.series.together import read_together
 from stenella.errors import StenellaError
@@ -108,7 +108,7 @@ def survey_files(
         by_path = {path: header for path, header in by_path.items() if path not in copies}
         reading = _read(by_path, sites, time_format)
     if reading.doubts:
-        raise StenellaError(reading.doubts[0])
+        raise AmbiguousTimeError(reading.doubts[0])
 
     paths, headers = list(by_path), list(by_path.values())
     deployed = {

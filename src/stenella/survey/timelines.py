@@ -1,5 +1,6 @@
 """Timelines: the recordings of one recorder at one site, on one clock."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -27,11 +28,11 @@ def list_deployed_spans(
 
     `places` has each folder without its dates.
     """
-    rows = []
+    rows, place_names = [], {str(folder): str(place) for folder, place in places.items()}
     for file_id, located in deployed.items():
         recording, time = located.recording, located.recording.start_time
         identified = recording.serial or recording.time_source == "soundtrap_log"
-        folder = None if identified else recording.path.parent
+        folder = None if identified else os.path.dirname(recording.path)  # noqa: PTH120
         rows += [
             {
                 "file_id": file_id,
@@ -45,7 +46,7 @@ def list_deployed_spans(
                 "longitude": span.deployment.longitude,
                 "site": span.deployment.site,
                 "recorder": recording.recorder,
-                "place": folder and places[folder],
+                "place": folder and place_names[folder],
                 "folder": folder,
                 "timezone": str(span.deployment.timezone or ""),
             }

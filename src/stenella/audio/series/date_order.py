@@ -47,14 +47,16 @@ def settle_date_order(reading: Reading, time_format: str | None) -> None:
         orders, sure = _orders(names, series)
         if len(orders) > 1:
             reading.doubts.append(_question(series[0], names[0], orders))
+            reading.dates_in_doubt.update(each.path for each in series)
+        elif not sure:
+            unsure.append(series[0].path.name)
         elif orders and orders != [YEAR_FIRST]:
             changed[series[0].path.name] = orders[0]
+        if orders and orders[0] != YEAR_FIRST:
             for recording, name in zip(series, names, strict=True):
                 time, rest = name[orders[0]]
                 recorder = recording.serial or rest or UNNAMED
                 reading.update(replace(recording.with_time(time, "file_name"), recorder=recorder))
-        elif not sure:
-            unsure.append(series[0].path.name)
     for order in dict.fromkeys(changed.values()):
         examples = format_list(name for name in changed if changed[name] == order)
         reading.notes.append(

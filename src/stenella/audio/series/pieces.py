@@ -67,8 +67,11 @@ def use_advancing_names(reading: Reading, time_format: str | None) -> None:
         )
 
 
-def join_numbered_pieces(reading: Reading, time_format: str | None) -> None:
-    """Lay numbered files that share a start time end to end, unless they ran at once."""
+def join_numbered_pieces(reading: Reading, time_format: str | None, *, ask: bool) -> None:
+    """Lay numbered files that share a start time end to end, unless they ran at once.
+
+    Where nothing tells, they ran at once; with `ask`, that is recorded as a doubt.
+    """
     kinds = defaultdict(list)
     for recording in reading.recordings.values():
         if piece := _as_piece(recording, time_format):
@@ -87,7 +90,7 @@ def join_numbered_pieces(reading: Reading, time_format: str | None) -> None:
                 continue
             _read_without_zones(pieces, reading, keep_numbers=shared)
         verdict = _in_turn(list(runs.values())) if shared else False
-        if verdict is None and not time_format:
+        if verdict is None and ask:
             first = next(run for run in runs.values() if len(run) > 1)[0]
             reading.doubts.append(
                 f"{first.recording.path}: the numbered files with this start time could be pieces "

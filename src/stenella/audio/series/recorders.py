@@ -37,8 +37,9 @@ def name_recorders(reading: Reading, *, clips: bool) -> None:
     named = {each.recorder for each in reading.recordings.values() if _by_name(each)}
     forms = {name: _FIELD.sub(_without_number, name) for name in named}
     for series in reading.series(lambda each: forms[each.recorder] if _by_name(each) else None):
-        series.sort(key=_start_s)
         fields = {name: list(_FIELD.finditer(name)) for name in {one.recorder for one in series}}
+        if len(fields) > 1:
+            series.sort(key=_start_s)
         rows = [fields[each.recorder] for each in series]
         drifting = {n for n in range(len(rows[0])) if _drifts([row[n] for row in rows])}
         if not drifting:

@@ -9,7 +9,7 @@ from stenella.audio.series.reading import Reading
 from stenella.text import format_list
 
 CLOCK_RESET = "clock_reset"
-_EPOCHS = (1900, 1904, 1970, 1980, 2000)  # where clocks begin
+EPOCHS = (1900, 1904, 1970, 1980, 2000)  # where clocks begin
 _ZONES = timedelta(hours=12)  # a zone can put the start of a clock this far into the year before
 _APART = timedelta(300)  # stretches of recording that are no closer are judged separately
 _FAR_APART = timedelta(3 * 365)
@@ -51,8 +51,8 @@ def _reset_days(days: list[date]) -> set[date]:
         year = stretch[0].year
         stranded = last - stretch[-1] > _FAR_APART and _days_in(last) > 1
         # A recorder may sleep for days between the reset and its first file.
-        longest = 31 if year == 1970 or (year in _EPOCHS and stranded) else 1
-        if (year in _EPOCHS or stranded) and _days_in(stretch[0]) <= longest:
+        longest = 31 if year == 1970 or (year in EPOCHS and stranded) else 1
+        if (year in EPOCHS or stranded) and _days_in(stretch[0]) <= longest:
             wrong.update(stretch)
     return wrong
 

@@ -10,7 +10,7 @@ from stenella.audio.series.folders import place_folders
 from stenella.audio.series.pieces import join_numbered_pieces, use_advancing_names
 from stenella.audio.series.reading import Reading
 from stenella.audio.series.recorders import name_recorders
-from stenella.audio.series.resets import drop_reset_clocks
+from stenella.audio.series.resets import EPOCHS, drop_reset_clocks
 
 
 def read_together(
@@ -41,20 +41,17 @@ def read_together(
     Reading
     """
     reading = Reading({each.path: each for each in recordings})
-    every = {*folders, *(path.parent for path in reading.recordings)}
-
-    def find_places(dated: Iterable[Recording]) -> None:
-        days: dict[Path, list[date]] = {folder: [] for folder in every}
-        for each in dated:
-            if each.start_time:
-                days[each.path.parent].append(each.start_time.date())
-        reading.places = dict.fromkeys(every, Path()) if clips else place_folders(days)
-
-    find_places([])  # by the folders' names alone, since no date can be trusted yet
+    days: dict[Path, list[date]] = {folder: [] for folder in (*reading.by_folder, *folders)}
+    # At first by the folders' names alone, since no date can be trusted yet.
+    reading.places = dict.fromkeys(days, Path()) if clips else place_folders(days)
     settle_date_order(reading, time_format)
     use_advancing_names(reading, time_format)
-    join_numbered_pieces(reading, time_format)
-    find_places(reading.recordings.values())
+    join_numbered_pieces(reading, time_format, ask=not (clips or time_format))
+    if not clips:
+        for folder, paths in reading.by_folder.items():
+            times = (reading.recordings[path].start_time for path in paths)
+            days[folder] = [time.date() for time in times if time and time.year not in EPOCHS]
+        reading.places = place_folders(days)
     name_recorders(reading, clips=clips)
     drop_reset_clocks(reading, vouched)
     return reading

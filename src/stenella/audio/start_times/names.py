@@ -98,7 +98,7 @@ def time_in_name(stem: str, *, time_format: str | None = None) -> NamedTime:
 def possible_times(stem: str, *, time_format: str | None = None) -> dict[str, NamedTime]:
     """What a name says in each order that fits its date. Empty if the order is not in doubt."""
     formatted = time_format is not None and any(_formatted_times(stem, time_format))
-    if formatted or _matches(stem, _FULL + _CERTAIN):
+    if formatted or any(pattern.search(stem) for pattern in _FULL + _CERTAIN):
         return {}
     found = {order: _matches(stem, patterns) for order, patterns in _ORDERS.items()}
     # Where the time was found first, the other orders must read the same digits as the date.

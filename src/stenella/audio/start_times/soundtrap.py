@@ -1,5 +1,6 @@
 """The start time in a SoundTrap's log."""
 
+import os
 import re
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
@@ -17,11 +18,10 @@ _TIME = re.compile(
 
 
 def find_log(recording: Path) -> Path | None:
-    logs = (recording.with_suffix(suffix) for suffix in (".log.xml", ".LOG.XML"))
-    # A name too long to take the longer suffix is an OSError, and has no log.
-    with suppress(OSError):
-        return next(filter(Path.is_file, logs), None)
-    return None
+    # Strings are quicker than Paths, and `isfile` is False for a name that is now too long.
+    stem = str(recording).removesuffix(recording.suffix)
+    log = next(filter(os.path.isfile, (f"{stem}.log.xml", f"{stem}.LOG.XML")), None)
+    return Path(log) if log else None
 
 
 def log_start_time(log: Path, *, near: datetime | None = None) -> datetime | None:
