@@ -16,8 +16,10 @@ import stenella
 from stenella import StenellaError
 from stenella.audio import open_recording
 from stenella.labels import LabelOptions, load_dataset
+from stenella.reviewing.session import ReviewSession
 from stenella.scanning.clock import clock_times
 from stenella.survey.survey import survey_recordings
+from stenella.web.responses import overview
 
 NOON = datetime(2024, 6, 13, 12)
 RATE = 8000
@@ -139,6 +141,13 @@ def test_copied_folder(calls, record, scan):
     assert set(result.files["site"]) == {"mooring"} and "copies" in notes(result)
 
 
+def test_a_copy_that_was_interrupted_counts_once(calls, scan):
+    calls(f"mooring/A_{stamp(0)}.wav")
+    last = calls(f"mooring/A_{stamp(600)}.wav")
+    os.truncate(shutil.copytree(last.parent, last.parents[1] / "backup") / last.name, 100_000)
+    assert rows(scan().files, "site", "effort_s") == [("mooring", 20)] * 2
+
+
 def test_a_copy_counts_once_under_any_name_and_in_any_format(calls, scan):
     path = calls(f"mooring/A_{stamp(0)}.wav")
     samples, _ = soundfile.read(path, dtype="int16")
@@ -228,6 +237,8 @@ def test_harp(harp, scan):
     assert (presence["minutes_positive"] > 0).tolist() == [False, False, True]
     times = [f"2024-06-13T{time}" for time in ("12:00:05", "13:00:00", "14:00:05")]
     assert clock_times(result, [0, 0, 0], [5, 20, 45]).tolist() == times
+    (shown,) = overview(ReviewSession(result, "me"))["encounters"]
+    assert (shown["from_s"] % 86_400, shown["to_s"] % 86_400) == (14 * 3600, 14 * 3600 + 20)
     assert [open_recording(harp[0]).time_at(s).isoformat() for s in (5, 20, 45)] == times
 
 

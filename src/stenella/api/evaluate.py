@@ -121,7 +121,14 @@ def evaluate(
             with TemporaryDirectory() as scratch:
                 recordings = inputs.dataset.recordings
                 paths = [recordings[key].path for key in result.annotations["path"].unique()]
-                scanned = scan(paths, scratch, model=result.model, workers=workers, report=False)
+                scanned = scan(
+                    paths,
+                    scratch,
+                    model=result.model,
+                    time_format=labels.time_format if labels else None,
+                    workers=workers,
+                    report=False,
+                )
                 metrics["scan"] = score_scan(scanned, result.annotations, inputs.dataset.left_out)
         metrics["audit"]["findings"] = findings(metrics)
         metrics["noise_snr_db"] = added.snr_db if added else None

@@ -33,7 +33,8 @@ def byte_key(recording: Recording, size: int, probes: list[bytes]) -> ByteKey:
     silent |= recording.frames > size * _SILENT_COMPRESSION
     if first.startswith(b"fLaC") and any(first[_FLAC_MD5]):
         size, middle = 0, first[_FLAC_MD5]  # the same however hard it was compressed
-    return ByteKey((recording.format, recording.encoding, size), zlib.crc32(middle), silent)
+    content = zlib.crc32(middle[:8]) << 32 | zlib.crc32(middle)  # 32 bits collide in a large survey
+    return ByteKey((recording.format, recording.encoding, size), content, silent)
 
 
 def glimpse(recording: Recording) -> bytes | None:

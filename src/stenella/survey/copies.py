@@ -1,6 +1,5 @@
 """Copies of recordings, which must not add to the effort whatever their name, folder or format."""
 
-import filecmp
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping
@@ -138,14 +137,22 @@ def _rank(file: _File, *, sites: Sites, sizes: Mapping[Path, int]) -> tuple[obje
 
 
 def _copied_along(originals: Mapping[Path, Path], headers: Mapping[Path, Header]) -> list[Path]:
-    """The silent and unreadable files of a copied folder, which no audio shows to be copies."""
+    """The files of a copied folder that are silent, unreadable or cut short by the copying."""
     sources = {copy.parent: original.parent for copy, original in originals.items()}
     found = []
     for path in headers if sources else ():
         twin = sources.get(path.parent, path.parent) / path.name
         if twin != path and path not in originals and twin in headers and twin not in originals:
-            key = headers[path].byte_key
-            with suppress(OSError):
-                if (key is None or key.silent) and filecmp.cmp(path, twin, shallow=False):
-                    found.append(path)
+            key, recording = headers[path].byte_key, headers[path].recording
+            sound = key and recording and not (key.silent or recording.damage)
+            if not sound and _begins(path, twin):
+                found.append(path)
     return found
+
+
+def _begins(part: Path, whole: Path) -> bool:
+    """Whether the bytes of one file are the first, or all, of another's."""
+    with suppress(OSError), part.open("rb") as first, whole.open("rb") as second:
+        blocks = iter(partial(first.read, 1 << 20), b"")
+        return all(block == second.read(len(block)) for block in blocks)
+    return False

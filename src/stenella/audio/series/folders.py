@@ -22,13 +22,15 @@ _DATE = "|".join(
         rf"{_YEAR}{_GAP}?{_MONTH}{_GAP}?{_DAY}(?:[-_. t]\d\d(?:{_GAP}?\d\d){{0,2}}z?)?",
         rf"{_YEAR}{_GAP}(?:\d\d?{_GAP}\d\d?|[0-3]\d\d|{_MONTH}|w\d\d?)",
         rf"{_DAY}{_DAY}{_YEAR}|\d\d?{_GAP}\d\d?{_GAP}(?:{_YEAR}|\d\d)|{_MONTH}{_GAP}{_YEAR}",
-        rf"(?:\d{{1,4}}{_GAP}?)?{_WORD}{_GAP}?(?:\d\d?,? )?\d{{1,4}}|\d{{1,4}}{_GAP}?{_WORD}",
+        rf"\d{{1,4}}{_GAP}?{_WORD}{_GAP}?\d{{1,4}}|{_YEAR}{_GAP}?{_WORD}",
+        rf"{_WORD}{_GAP}?(?:\d\d?,? )?{_YEAR}",
         rf"(?:day|week|month|year){_GAP}?\d{{1,4}}",
     )
 )
 _WITH_DATE = re.compile(rf"(?:(.*?)(?:{_GAP}+|(?<=[a-z])(?=\d{{8}})))??(?:{_DATE})", re.IGNORECASE)
 _DATE_FIRST = re.compile(rf"(?:{_DATE}){_GAP}+(.+)", re.IGNORECASE)
 # These could also be a station's number, a serial or a place, so the recordings must bear them out.
+_NAMED_MONTH = re.compile(rf"(?:\d\d?{_GAP}?)?({_WORD})(?:{_GAP}?\d\d?)?", re.IGNORECASE | re.ASCII)
 _NUMBER = re.compile(rf"\d{{1,7}}|\d\d{_GAP}\d\d", re.ASCII)
 _SPELLINGS = ["%m", "%d", "%j", "%m%d", "%d%m", "%y%m", "%Y%m", "%y%j", "%Y%j"]
 _SPELLINGS += ["%y%m%d", "%d%m%y", "%m%d%y"]
@@ -82,7 +84,7 @@ def _undated_names(siblings: Mapping[str, _Days], in_date: bool) -> dict[str, st
     names = {name: rest if not rest or uses[rest] > 1 else name for name, rest in rests.items()}
     kinds = defaultdict(list)
     for name in siblings:
-        if re.fullmatch(_YEAR, name) or name.casefold() in _MONTH_NUMBERS:
+        if re.fullmatch(_YEAR, name) or _NAMED_MONTH.fullmatch(name):
             kinds["words"].append(name)
         elif _NUMBER.fullmatch(name) and names[name]:
             kinds["numbers"].append(name)
@@ -102,8 +104,8 @@ def _without_date(name: str) -> str:
 
 def _share_named(name: str, days: _Days) -> float:
     """The share of recordings whose year, month or day is `name`, give or take a day."""
-    if month := _MONTH_NUMBERS.get(name.casefold()):
-        digits, spellings = f"{month:02}", ["%m"]
+    if month := _NAMED_MONTH.fullmatch(name):
+        digits, spellings = f"{_MONTH_NUMBERS[month[1].lower()]:02}", ["%m"]
     else:
         digits, spellings = re.sub(_GAP, "", name).zfill(2), ["%Y", *_SPELLINGS]
     spellings = [each for each in spellings if len(f"{date(2000, 1, 1):{each}}") == len(digits)]

@@ -73,11 +73,12 @@ def _drifts(fields: _Fields) -> bool:
     if first["label"] or first["unit"] or (not joined and not all(map(str.isdigit, values))):
         return True
     if not all(map(str.isdigit, values)):
-        return False
+        return distinct > 2
     steps = [int(b) - int(a) for a, b in pairwise(values) if a != b]
-    rising = sum(0 < step <= _LONGEST_COUNTER_STEP for step in steps)
+    padded = values[0].startswith("0") and len(values[0]) > 2
+    rising = sum(step > 0 and (padded or step <= _LONGEST_COUNTER_STEP) for step in steps)
     if distinct > len(values) / 2 and rising > len(steps) / 2:
-        return distinct > 2 or (values[0].startswith("0") and len(values[0]) > 2)
+        return distinct > 2 or padded
     # Recorders in turn each have one stretch, and recorders in step have few numbers.
     return distinct >= _FEWEST_WANDERING and not joined and len(steps) > len(values) / 2
 
