@@ -92,5 +92,5 @@ def with_extra(columns: list[str], extra: list[str], *, before: str) -> list[str
 # An evaluation's predictions.csv: one row for each tested clip or annotation in each shuffle.
 PREDICTIONS = [
     *("file", "fold", "group", "truth", "label", "top_label", "score", "presence", "call_type"),
-    *("channel", "start_s", "end_s", "shuffle", "species"),
+    *("channel", "start_s", "end_s", "shuffle", "species", "source", "source_row"),
 ]

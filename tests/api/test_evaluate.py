@@ -51,6 +51,17 @@ def test_groups_and_copies_of_a_recording_stay_in_one_fold(evaluated):
     assert predictions.loc[predictions["file"].isin(copies), "fold"].nunique() == 1
 
 
+def test_each_prediction_names_the_line_of_the_table_that_it_came_from(evaluated):
+    _, predictions = evaluated
+    assert predictions["source"].nunique() == 2
+    assert predictions["source_row"].dtype == int
+    for source, rows in predictions.groupby("source"):
+        lines = pd.read_csv(source).iloc[rows["source_row"] - 2]
+        assert lines["label"].tolist() == rows["truth"].tolist()
+        assert (lines["start_s"].to_numpy() < rows["end_s"]).all()
+        assert (lines["end_s"].to_numpy() > rows["start_s"]).all()
+
+
 def test_the_audit_and_the_learning_curve_are_there(evaluated):
     metrics, _ = evaluated
     assert {"sample_rate", "duration", "file_name_prefix"} <= metrics["audit"]["no_audio"].keys()

@@ -8,6 +8,7 @@ import pandas as pd
 from stenella.evaluation.protocol import Partition
 from stenella.model import Model
 from stenella.training.embedding_cache import EmbeddingCache
+from stenella.training.embedding_store import outputs_of
 from stenella.training.examples.plan import balanced_weights, plan_examples
 from stenella.training.examples.views import View
 from stenella.training.heads.ridge import fit_ridge
@@ -43,6 +44,8 @@ def few_label_answers(
             count=len(names),
             penalty=recipe.head.penalty,
         )
-        outputs = pd.DataFrame(head(tested)).groupby(test["annotation"].to_numpy()).mean()
+        outputs = (
+            pd.DataFrame(outputs_of(head, tested)).groupby(test["annotation"].to_numpy()).mean()
+        )
         top_label = np.asarray(names)[outputs.to_numpy().argmax(axis=1)]
         yield about.assign(top_label=top_label, size=size, shuffle=partition.shuffle)

@@ -10,6 +10,7 @@ from stenella._typing import Floats
 from stenella.vocabulary import BACKGROUND, UNKNOWN
 
 _RESAMPLES = 2_000
+_BATCHES = 20  # the weights of all resamples at once would take 16 kB for each group
 _RELIABILITY_BINS = 10
 
 
@@ -41,8 +42,9 @@ def group_intervals(table: pd.DataFrame, *, seed: int = 0) -> dict[str, list[flo
     Each resample weighs the groups afresh (the Bayesian bootstrap), so none loses a rare label.
     """
     counts = _counts(table)
-    weights = np.random.default_rng(seed).exponential(size=(_RESAMPLES, len(counts[0])))
-    hits, given, count = (weights @ part for part in counts)
+    rng, shape = np.random.default_rng(seed), (_RESAMPLES // _BATCHES, len(counts[0]))
+    batches = (rng.exponential(size=shape) for _ in range(_BATCHES))
+    hits, given, count = np.hstack([[weights @ part for part in counts] for weights in batches])
     draws = {
         "accuracy": hits.sum(axis=1) / count.sum(axis=1),
         "macro_f1": (2 * hits / (given + count)).mean(axis=1),

@@ -11,7 +11,17 @@ from stenella.model import Model, decide
 from stenella.training.embedding_cache import EmbeddingCache
 from stenella.training.examples.views import View, excerpts_of
 
-_ABOUT = ["annotation", "file", "group", "label", "channel", "start_s", "end_s"]
+_ABOUT = [
+    "annotation",
+    "file",
+    "group",
+    "label",
+    "channel",
+    "start_s",
+    "end_s",
+    "source",
+    "source_row",
+]
 
 
 @dataclass(frozen=True, eq=False)

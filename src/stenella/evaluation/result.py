@@ -3,13 +3,14 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from stenella._typing import Floats
 from stenella.errors import StenellaError
 from stenella.evaluation import metrics
 from stenella.evaluation.predictions import Predictions
 from stenella.model import Model
+from stenella.training.embedding_store import Embeddings, blocks
 
 METRICS_VERSION = 1
 
@@ -56,8 +57,15 @@ class Evaluation:
         return self.metrics["macro_f1"]
 
 
-def mean_embeddings(embeddings: Floats, windows: pd.DataFrame) -> pd.DataFrame:
-    return pd.DataFrame(embeddings).groupby(windows["annotation"].to_numpy()).mean()
+def mean_embeddings(embeddings: Embeddings, windows: pd.DataFrame) -> pd.DataFrame:
+    """The mean of the windows' `embeddings` for each annotation."""
+    owners, annotations = pd.factorize(windows["annotation"].to_numpy(), sort=True)
+    means = np.zeros((len(annotations), np.asarray(embeddings[:1]).shape[1]), np.float32)
+    for rows, block in blocks(embeddings):
+        sums = pd.DataFrame(block).groupby(owners[rows]).sum()
+        means[sums.index] += sums.to_numpy()
+    means /= np.bincount(owners)[:, None]
+    return pd.DataFrame(means, annotations, copy=False)
 
 
 def measure(predictions: Predictions, untestable: list[str]) -> dict[str, Any]:

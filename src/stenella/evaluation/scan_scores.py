@@ -6,8 +6,10 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from stenella._typing import Bools
 from stenella.scanning import ScanResult
 from stenella.scanning.clock import clock_origins_s
+from stenella.training.examples.windows import touched
 from stenella.vocabulary import ANY, UNKNOWN
 
 _HOUR_S = 3_600
@@ -44,10 +46,11 @@ def score_scan(scan: ScanResult, annotations: pd.DataFrame, unsure: pd.DataFrame
     reach_s = calls.groupby("timeline")["end_s"].cummax().groupby(calls["timeline"]).shift()
     calls["encounter"] = (~(calls["start_s"] - reach_s <= calls["gap_s"])).cumsum()
     true = calls.groupby("encounter").agg(**spans, label=("label", lambda own: own.mode()[0]))
-    met = _overlaps(calls, reported)
-    found = met["encounter"].unique()
-    named = met.loc[met["label_reported"].eq(met["encounter"].map(true["label"])), "encounter"]
-    false = len(reported) - len({*met["reported"], *_overlaps(unsure, reported)["reported"]})
+    found = calls.loc[_meets(calls, reported, ["timeline"]), "encounter"].unique()
+    as_named = calls.assign(label=calls["encounter"].map(true["label"]))
+    named = calls.loc[_meets(as_named, reported, ["timeline", "label"]), "encounter"]
+    real = _meets(reported, calls, ["timeline"]) | _meets(reported, unsure, ["timeline"])
+    false = int(np.count_nonzero(~real))
     days = float(scan.files["effort_s"].sum()) / _DAY_S
     return {
         "hours": 24 * days,
@@ -88,15 +91,17 @@ def _on_timeline(
     return rows.sort_values(["timeline", "start_s"], ignore_index=True)
 
 
-def _overlaps(calls: pd.DataFrame, reported: pd.DataFrame) -> pd.DataFrame:
-    """Each pair of a call and a reported encounter that share some time."""
-    pairs = calls.merge(
-        reported.reset_index(names="reported"), on="timeline", suffixes=("", "_reported")
-    )
-    return pairs[
-        (pairs["start_s"] <= pairs["end_s_reported"])
-        & (pairs["end_s"] >= pairs["start_s_reported"])
-    ]
+def _meets(spans: pd.DataFrame, others: pd.DataFrame, keys: list[str]) -> Bools:
+    """Whether each of `spans` shares a moment with one of the `others` that has the same `keys`."""
+    met = np.zeros(len(spans), bool)
+    others_at = others.groupby(keys, observed=True).indices
+    # Widened by the least step, so that spans that only touch, and points, meet as well.
+    starts_s = np.nextafter(spans["start_s"].to_numpy(float), -np.inf)
+    ends_s = np.nextafter(spans["end_s"].to_numpy(float), np.inf)
+    for key, rows in spans.groupby(keys, observed=True).indices.items():
+        if key in others_at:
+            met[rows] = touched(others.iloc[others_at[key]], starts_s[rows], ends_s[rows])
+    return met
 
 
 def _positive_hours(calls: pd.DataFrame, detected: pd.DataFrame) -> dict[str, dict[str, int]]:

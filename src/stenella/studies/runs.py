@@ -98,6 +98,8 @@ class StudyRunner:
             cache.forget(model)
         table = pd.concat([rows.assign(level=level) for level, rows in tables.items()])
         detected = table["presence"] >= model.card.threshold
+        # A run is reused when its table of labels is moved or sorted, which would make these wrong.
+        table = table.drop(columns=["source", "source_row"])
         return table.assign(detected=detected, fit_s=fit_s).reset_index(drop=True)
 
     def __call__(self, runs: list[Run]) -> list[pd.DataFrame]:

@@ -2,6 +2,8 @@
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 
 from stenella._typing import PathLike
 from stenella.audio import Reader, Recording, find_recordings, open_recording
@@ -24,10 +26,14 @@ def annotations_of(dataset: Dataset, failures: list[tuple[str, str]]) -> pd.Data
     """
     table = dataset.annotations
     calls = table[table["label"] != BACKGROUND]
-    for (path, channel), rows in calls.groupby(["path", "channel"]):
+    place = ["path", "channel"]
+    firsts = calls.drop_duplicates(place).sort_values(place)[[*place, "file"]]
+    silent = []
+    for path, channel, file in firsts.itertuples(index=False):
         if _is_silent(dataset.recordings[path], channel):
-            failures.append((rows["file"].iloc[0], f"channel {channel} is digital silence"))
-            table = table.drop(rows.index)
+            failures.append((file, f"channel {channel} is digital silence"))
+            silent.append((path, channel))
+    table = table.drop(calls.index[pd.MultiIndex.from_frame(calls[place]).isin(silent)])
     if table.empty:
         raise StenellaError(": ".join(failures[-1]))
     return _with_recordings(table, dataset.recordings)
@@ -85,6 +91,7 @@ def background_in(folder: PathLike, failures: list[tuple[str, str]]) -> pd.DataF
     )
     # Hours of background are sampled, as implied background is, but a short clip counts as well.
     table["implied"] = table["duration_s"] > 60
+    table = table.assign(source="", source_row=pd.Series(dtype=ANNOTATIONS["source_row"]))
     return _with_recordings(table.reindex(columns=list(ANNOTATIONS)), recordings)
 
 
@@ -99,15 +106,15 @@ def with_background(annotations: pd.DataFrame, background: pd.DataFrame | None) 
 
 def join_duplicates(annotations: pd.DataFrame) -> tuple[pd.DataFrame, list[list[str]]]:
     """Merge groups that hold copies of one recording. Also returns each such set of files."""
-    copies = annotations.groupby("audio_hash").filter(
-        lambda rows: rows["path"].nunique() > 1 and rows["group"].nunique() > 1
-    )
-    groups = annotations["group"]
-    for _, rows in copies.groupby("audio_hash"):
-        joined = groups[rows.index]
-        groups = groups.mask(groups.isin(joined), joined.min())
-    files = [sorted(set(names)) for _, names in copies.groupby("audio_hash")["file"]]
-    return annotations.assign(group=groups), files
+    counts = annotations.groupby("audio_hash")[["path", "group"]].transform("nunique")
+    copies = annotations[(counts > 1).all(axis=1)]
+    numbers, names = pd.factorize(annotations["group"], sort=True)
+    own = pd.Series(names.get_indexer(copies["group"]), copies.index)
+    links = (np.ones(len(own)), (own, own.groupby(copies["audio_hash"]).transform("first")))
+    _, joined = connected_components(coo_array(links, shape=(len(names),) * 2), directed=False)
+    _, lowest = np.unique(joined, return_index=True)
+    files = [sorted(set(ones)) for _, ones in copies.groupby("audio_hash")["file"]]
+    return annotations.assign(group=names[lowest[joined[numbers]]]), files
 
 
 def _with_recordings(table: pd.DataFrame, recordings: dict[str, Recording]) -> pd.DataFrame:

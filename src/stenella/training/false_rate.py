@@ -37,7 +37,9 @@ def with_measured_false_rate(
 def _unannotated(annotations: pd.DataFrame, front_end: FrontEnd) -> list[View]:
     """An even sample of the windows that no annotation touches."""
     length_s, found = front_end.windows.length_s, []
-    for _, rows in annotations.groupby(["path", "channel"]):
+    place = ["path", "channel"]
+    clips = annotations.groupby(place)["whole_file"].transform("any")
+    for _, rows in annotations[~clips].groupby(place):
         recording, channel = rows.iloc[0][["recording", "channel"]]
         starts_s = front_end.starts_s(recording.duration_s)
         clear_s = starts_s[~touched(rows, starts_s, starts_s + length_s)]

@@ -11,6 +11,7 @@ from stenella.model import Label, Stage, builtin_detector, builtin_encoder
 from stenella.model.odds import expit
 from stenella.recipe import Recipe, changed
 from stenella.training.embedding_cache import EmbeddingCache
+from stenella.training.embedding_store import outputs_of
 from stenella.training.heads.presence import (
     background_rows,
     fit_against_background,
@@ -59,7 +60,7 @@ def choose_first_stage(
             break
         embeddings = cache.embed(stage, views)
         if stage.presence:
-            presence = expit(stage.presence(embeddings).max(axis=1))
+            presence = expit(outputs_of(stage.presence, embeddings).max(axis=1))
         else:
             fitted = presence_of(fit_against_background(embeddings, examples, names, recipe))
             stage, presence = replace(stage, presence=fitted.head), fitted.held_out

@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from stenella._typing import Floats
 from stenella.errors import StenellaError
 from stenella.model import Label, Model
 from stenella.recipe import Recipe
@@ -12,6 +11,7 @@ from stenella.training.adapt import adapted
 from stenella.training.call_bands import labels_with_bands
 from stenella.training.card import write_card
 from stenella.training.embedding_cache import EmbeddingCache
+from stenella.training.embedding_store import Embeddings
 from stenella.training.examples.overlaps import plan_overlaps
 from stenella.training.examples.plan import plan_examples
 from stenella.training.examples.windows import windows_of
@@ -84,23 +84,23 @@ def fit(training_set: TrainingSet, cache: EmbeddingCache) -> Model:
     )
     model = Model(card, main, first_stage.stage if first_stage else None)
     if recipe.head.multi_label and len(names) > 1:
-        model = _with_label_presence(model, embeddings, examples, recipe, cache)
+        model = _with_label_presence(model, examples, recipe, cache)
     return _with_call_types(model, embeddings, examples, recipe)
 
 
 def _with_label_presence(
-    model: Model, embeddings: Floats, examples: pd.DataFrame, recipe: Recipe, cache: EmbeddingCache
+    model: Model, examples: pd.DataFrame, recipe: Recipe, cache: EmbeddingCache
 ) -> Model:
     overlaps = plan_overlaps(examples, recipe)
-    mixed = cache.embed(model.main, overlaps["view"].tolist())
-    fitted = fit_multi_label(embeddings, examples, mixed, overlaps, list(model.labels), recipe)
+    embeddings = cache.embed(model.main, [*examples["view"], *overlaps["view"]])
+    fitted = fit_multi_label(embeddings, examples, overlaps, list(model.labels), recipe)
     thresholds = tuple(map(tuple, fitted.pair_thresholds.round(6).tolist()))
     card = model.card.model_copy(update={"pair_thresholds": thresholds})
     return replace(model, card=card, main=replace(model.main, label_presence=fitted.head))
 
 
 def _with_call_types(
-    model: Model, embeddings: Floats, examples: pd.DataFrame, recipe: Recipe
+    model: Model, embeddings: Embeddings, examples: pd.DataFrame, recipe: Recipe
 ) -> Model:
     call_types = sorted(set(examples.loc[examples["trains_label"], "call_type"]) - {""})
     if len(call_types) < 2:

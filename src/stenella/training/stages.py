@@ -36,7 +36,8 @@ def make_stages(
         main, last = pytorch().train_network(views, classes, even, recipe, cache)
     else:
         main = fixed_stage(recipe)
-        last = pytorch().train_softmax(cache.embed(main, views), classes, even, recipe)
+        embeddings = np.asarray(cache.embed(main, views))
+        last = pytorch().train_softmax(embeddings, classes, even, recipe)
     detector = _detector(examples, recipe, cache) if recipe.first_stage == "network" else None
     return replace(main, label=last if softmax else None), detector
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from stenella._typing import Floats
 from stenella.model import LinearHead
 from stenella.model.odds import logit
 from stenella.recipe import Recipe
+from stenella.training.embedding_store import Embeddings
 from stenella.training.heads import calibration
 from stenella.training.heads.cross_fit import CrossFit, clips_of, cross_fit, cross_fit_ridge
 from stenella.training.heads.svm import svm_fitter
@@ -44,14 +44,14 @@ def classifier_against_background(fitted: CrossFit, count: int) -> Classifier:
 
 
 def fit_classifier(
-    embeddings: Floats, examples: pd.DataFrame, column: str, names: list[str], recipe: Recipe
+    embeddings: Embeddings, examples: pd.DataFrame, column: str, names: list[str], recipe: Recipe
 ) -> Classifier:
     """Learn to tell the values `names` of `column` apart, from the examples that have one."""
     rows = (examples["trains_label"] & examples[column].isin(names)).to_numpy()
     embeddings, examples = embeddings[rows], examples[rows]
     classes, count = pd.Index(names).get_indexer(examples[column]), len(names)
     if recipe.head.kind == "svm":
-        fit = svm_fitter(embeddings, examples, classes, count, recipe)
+        fit = svm_fitter(np.asarray(embeddings), examples, classes, count, recipe)
         return _calibrated(cross_fit(fit, embeddings, examples, classes), count)
     penalty = recipe.head.penalty
     fitted = cross_fit_ridge(embeddings, examples, classes, count=count, penalty=penalty)

@@ -9,6 +9,7 @@ import pandas as pd
 from stenella._typing import Bools, Floats, Ints
 from stenella.labels.folds import grouped_folds, untestable_labels
 from stenella.model import LinearHead
+from stenella.training.embedding_store import Embeddings, outputs_of
 from stenella.training.examples.plan import balanced_weights
 from stenella.training.heads.ridge import fit_ridge
 from stenella.vocabulary import BACKGROUND
@@ -53,22 +54,25 @@ def inner_folds(examples: pd.DataFrame, seed: int) -> tuple[Ints, bool]:
 
 
 def cross_fit(
-    fit: Callable[[Bools], LinearHead], embeddings: Floats, examples: pd.DataFrame, classes: Ints
+    fit: Callable[[Bools], LinearHead],
+    embeddings: Embeddings,
+    examples: pd.DataFrame,
+    classes: Ints,
 ) -> CrossFit:
     """`fit` makes a head from some of the examples, which have a `fold` column."""
     head = fit(np.ones(len(examples), bool))
-    raw, held_out = head(embeddings), np.zeros(len(examples), bool)
+    raw, held_out = outputs_of(head, embeddings), np.zeros(len(examples), bool)
     folds = examples["fold"].to_numpy()
     for held in (folds == fold for fold in np.unique(folds)):
         learned = np.unique(classes[~held])
         if len(learned) > 1:
-            raw[held] = fit(~held)(embeddings[held])
+            raw[held] = outputs_of(fit(~held), embeddings[held])
             held_out[held] = np.isin(classes[held], learned)
     return CrossFit(head, examples, classes, raw, held_out)
 
 
 def cross_fit_ridge(
-    embeddings: Floats, examples: pd.DataFrame, classes: Ints, *, count: int, penalty: float
+    embeddings: Embeddings, examples: pd.DataFrame, classes: Ints, *, count: int, penalty: float
 ) -> CrossFit:
     """`cross_fit` with ridge regression."""
 

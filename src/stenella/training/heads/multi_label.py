@@ -9,9 +9,10 @@ from stenella._typing import Bools, Floats
 from stenella.model import LinearHead
 from stenella.model.odds import expit
 from stenella.recipe import Recipe
+from stenella.training.embedding_store import Embeddings, blocks, outputs_of
 from stenella.training.heads.calibration import fit_sigmoid
 from stenella.training.heads.cross_fit import example_weights
-from stenella.training.heads.ridge import solve_ridge, standard_scale
+from stenella.training.heads.ridge import Sums, centre_and_scale
 
 # These three trade overlaps found against false second labels. docs/accuracy.md has both rates.
 _OVERLAP_WEIGHT = 0.25  # of all examples; more gives more false second labels
@@ -28,17 +29,16 @@ class MultiLabel:
 
 
 def fit_multi_label(
-    embeddings: Floats,
+    embeddings: Embeddings,
     examples: pd.DataFrame,
-    overlap_embeddings: Floats,
     overlaps: pd.DataFrame,
     names: list[str],
     recipe: Recipe,
 ) -> MultiLabel:
     """One-against-rest ridge regression on `examples` and on the `overlaps` made from them.
 
-    Unlike the other heads, it does not scale embeddings to unit length: a loud animal would then
-    lower the score of a quiet one.
+    `embeddings` are those of the examples and then of the overlaps. Unlike the other heads, it does
+    not scale them to unit length: a loud animal would then lower the score of a quiet one.
     """
     classes = pd.Index(names).get_indexer(examples["label"])
     own = classes[:, None] == np.arange(len(names))
@@ -51,28 +51,31 @@ def fit_multi_label(
         example_weights(examples, classes) * (1 - _OVERLAP_WEIGHT),
         np.full(len(overlaps), _OVERLAP_WEIGHT / len(overlaps)),
     ).astype(np.float32)
-    points = np.concatenate([embeddings, overlap_embeddings])
-    scale = standard_scale(points) * np.float32(points.shape[1] ** 0.5)
+    centre, scale = centre_and_scale(embeddings, weights)
+    scale *= np.float32(len(scale) ** 0.5)
 
-    def fit(used: Bools) -> LinearHead:
-        shares = weights[used] / weights[used].sum()
-        centre = shares @ points[used]
-        standard = (points[used] - centre) / scale
-        slopes, prior = solve_ridge(standard, targets[used], shares, recipe.head.penalty)
+    def sums_of(used: Bools) -> Sums:
+        wanted, shares = targets[used], weights[used]
+        parts = blocks(embeddings[used])
+        return Sums.of(((block - centre) / scale, wanted[at], shares[at]) for at, block in parts)
+
+    def fit(sums: Sums) -> LinearHead:
+        slopes, intercept = sums.solve(recipe.head.penalty)
         slopes /= scale[:, None]
-        return LinearHead(slopes, prior - centre @ slopes)
+        return LinearHead(slopes, intercept - centre @ slopes)
 
-    head = fit(np.ones(len(points), bool))
-    outputs, folds = head(points), examples["fold"].to_numpy()
+    whole = sums_of(np.ones(len(embeddings), bool))
+    head = fit(whole)
+    outputs, folds = outputs_of(head, embeddings), examples["fold"].to_numpy()
     for fold in np.unique(folds):
         used = (folds[first] != fold) & (folds[second] != fold)
         if used.any():
             # A label that lies wholly in this fold keeps the outputs of the head that learned it.
             held = (folds[first] == fold) & ~targets[:, ~targets[used].any(axis=0)].any(axis=1)
-            outputs[held] = fit(used)(points[held])
+            outputs[held] = outputs_of(fit(whole - sums_of(~used)), embeddings[held])
 
     calls = targets.any(axis=1)
-    counts = np.repeat(weights[calls] * len(points), len(names))
+    counts = np.repeat(weights[calls] * len(embeddings), len(names))
     slope, offset = fit_sigmoid(outputs[calls].ravel(), targets[calls].ravel(), counts)
     lowest = _lowest_outputs(outputs[rows], own)
     return MultiLabel(

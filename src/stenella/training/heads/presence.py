@@ -10,6 +10,7 @@ from stenella.model import LinearHead
 from stenella.model.card import USUAL_FALSE_RATE
 from stenella.model.odds import expit
 from stenella.recipe import Recipe
+from stenella.training.embedding_store import Embeddings
 from stenella.training.heads.calibration import fit_sigmoid
 from stenella.training.heads.cross_fit import CrossFit, cross_fit_ridge, example_weights
 from stenella.vocabulary import BACKGROUND
@@ -33,7 +34,7 @@ class Presence:
 
 
 def fit_against_background(
-    embeddings: Floats, examples: pd.DataFrame, names: list[str], recipe: Recipe
+    embeddings: Embeddings, examples: pd.DataFrame, names: list[str], recipe: Recipe
 ) -> CrossFit:
     """A ridge head with an output for background, one for each of `names`, and one for the rest.
 
