@@ -119,7 +119,8 @@ def evaluate(work: Path, count: int, *, options: list[str]) -> Cost:
 
 def survey(work: Path, count: int, *, row: str) -> Cost:
     """Place short recordings by a deployments table that has a `row` for each."""
-    folder, table = work / f"deployed-{count}", work / "deployments.csv"
+    folder = work / f"deployed-{count}"
+    table = folder / "deployments.csv"
     stems = [stem_at(number, hours_apart=1 / 6) for number in range(count)]
     rng = np.random.default_rng(0)
     for stem in stems:
