@@ -145,3 +145,15 @@ def test_watkins_species_are_named_on_tapes_held_out(real_data):
     assert metrics["untestable"] == ["Bowhead_Whale", "Melon_Headed_Whale"]
     assert metrics["macro_f1"] >= 0.6
     assert metrics["answers"]["calls_named"] >= 0.5
+
+
+def test_a_scan_that_finds_nothing_misses_every_encounter(model_file, tmp_path):
+    soundfile.write(
+        tmp_path / "sea.wav", sim.wind(np.random.default_rng(0), 8, 48_000) / 20, 48_000
+    )
+    call = {"file": "sea.wav", "label": sim.SPECIES[0].name, "start_s": 3, "end_s": 4}
+    pd.DataFrame([call]).to_csv(tmp_path / "all.csv", index=False)
+    options = LabelOptions(fully_annotated=True)
+    result = stenella.evaluate(tmp_path / "all.csv", model=model_file, labels=options)
+    names = ("true", "found", "rightly_named", "reported", "false")
+    assert [result.metrics["scan"][f"{name}_encounters"] for name in names] == [1, 0, 0, 0, 0]

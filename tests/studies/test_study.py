@@ -83,6 +83,10 @@ def test_every_cell_has_the_same_folds_and_its_figures_follow_from_them(result, 
     assert by_category.tolist() == pytest.approx(result.results["window_macro_f1"].tolist())
 
 
+def test_a_verdict_from_one_seed_says_so(result, folder):
+    assert "With one seed" in (folder / "out" / "report.html").read_text(encoding="utf-8")
+
+
 def test_the_outputs_keep_labels_as_text(result, folder):
     page = (folder / "out" / "report.html").read_text(encoding="utf-8")
     assert "&lt;b&gt;high" in page and "<b>high" not in page

@@ -42,7 +42,7 @@ def test_rows_come_back_from_memory_and_from_disk_in_any_order(stored, tmp_path)
 
 def test_a_folder_that_cannot_take_them_is_named(tmp_path):
     (tmp_path / "file").touch()
-    with pytest.raises(StenellaError, match="cannot keep embeddings in .*work"):
+    with pytest.raises(StenellaError, match=r"cannot keep embeddings in .*work"):
         EmbeddingStore(lambda: tmp_path / "file" / "work").add(POINTS)
 
 

@@ -98,6 +98,11 @@ def _findings(result: StudyResult) -> list[str]:
             f"{row.axis}: {row.level} in place of {row.against} {outcome}, "
             f"{row.difference:+.3f}{interval}."
         )
+    if result.study.seeds == 1 and (result.differences["verdict"] != "unclear").any():
+        sentences.append(
+            "With one seed, these intervals leave out the luck of training. Check a narrow one "
+            "with --seeds 3."
+        )
     if guess := result.summary["no_audio"].get("sample_rate"):
         sentences.append(
             f"The sample rate alone, with no audio, scores an accuracy of {guess['accuracy']:.3f} "

@@ -11,6 +11,7 @@ from stenella.model.card import USUAL_FALSE_RATE
 from stenella.recipe import Recipe
 from stenella.training.first_stage import PASSED_SHARE, FirstStage
 from stenella.training.heads.classifier import Classifier
+from stenella.training.heads.cross_fit import mostly_one
 from stenella.training.heads.presence import Presence
 from stenella.vocabulary import BACKGROUND
 
@@ -32,7 +33,7 @@ def write_card(
     by_group: bool,
 ) -> Card:
     """The labels, thresholds and notes of a model that learned from `windows`."""
-    background_is_label = bool((windows["label"] == BACKGROUND).any())
+    quiet_groups = windows.loc[windows["label"] == BACKGROUND, "group"]
     nyquist_hz = recipe.windows.sample_rate / 2
     recall = presence.recall if presence else {}
     finished = [
@@ -46,7 +47,7 @@ def write_card(
         )
         for label in labels
     ]
-    least_false_rate = USUAL_FALSE_RATE if background_is_label else _SIMULATED_FALSE_RATE
+    least_false_rate = USUAL_FALSE_RATE if len(quiet_groups) else _SIMULATED_FALSE_RATE
     false_rate = presence.false_rate if presence else 0
     return Card(
         name=recipe.name,
@@ -55,11 +56,11 @@ def write_card(
         false_rate=round(float(np.clip(false_rate, least_false_rate, _MAX_FALSE_RATE)), 3),
         confidence=classifier.confidence if classifier else (1, 0),
         first_stage_threshold=first_stage.threshold if first_stage else 0.0,
-        background_is_label=background_is_label,
+        background_is_label=not quiet_groups.empty,
         recipe=recipe.model_dump(mode="json"),
         audio_hashes=tuple(sorted(set(windows["audio_hash"]))),
         groups=tuple(sorted(set(windows["group"]))),
-        notes=tuple(_notes(recipe, recall, false_rate, first_stage, by_group, background_is_label)),
+        notes=tuple(_notes(recipe, recall, false_rate, first_stage, by_group, quiet_groups)),
         stenella_version=version("stenella"),
     )
 
@@ -70,7 +71,7 @@ def _notes(
     false_rate: float,
     first_stage: FirstStage | None,
     by_group: bool,
-    background_is_label: bool,
+    quiet_groups: pd.Series,
 ) -> Iterator[str]:
     if not by_group:
         yield (
@@ -91,10 +92,15 @@ def _notes(
             f"It takes {false_rate:.0%} of held-out background for an animal, which is enough to "
             "make false encounters. Background from more days and sites would help."
         )
-    if not background_is_label:
+    if quiet_groups.empty:
         yield (
             "It was trained on simulated background only. Recordings from your own site, "
             "given with --background, cut false detections."
+        )
+    elif by_group and mostly_one(quiet_groups):
+        yield (
+            "Most of its background comes from one group, so other days and sites may give more "
+            "false detections than it allows for. Background from more of them would help."
         )
     if first_stage and first_stage.stopped:
         yield (

@@ -47,10 +47,15 @@ def inner_folds(examples: pd.DataFrame, seed: int) -> tuple[Ints, bool]:
     units = examples[unit].astype(str)
     # Holding out most of the recorded background at once would calibrate a head trained on none.
     recorded = kinds == BACKGROUND
-    if units[recorded].value_counts(normalize=True).max() > _MOST_BACKGROUND:
+    if mostly_one(units[recorded]):
         places = examples.loc[recorded, "window"].rank(method="dense", pct=True)
         units[recorded] = "background part " + np.ceil(places * _INNER_FOLDS).astype(str)
     return grouped_folds(kinds, units, count=_INNER_FOLDS, seed=seed), unit == "group"
+
+
+def mostly_one(units: pd.Series) -> bool:
+    """Whether too much of the background is in one of its `units` to hold that out."""
+    return bool(units.value_counts(normalize=True).max() > _MOST_BACKGROUND)
 
 
 def cross_fit(
