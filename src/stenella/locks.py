@@ -23,6 +23,8 @@ def locked(path: Path, *, wait_s: float = -1) -> Iterator[None]:
             stack.enter_context(FileLock(path, timeout=wait_s))
         except Timeout:
             raise LockedError(f"{path} is locked") from None
+        except PermissionError as error:
+            raise StenellaError(f"There is no permission to write in {path.parent}") from error
         except (OSError, NotImplementedError) as error:
             raise StenellaError(
                 f"{path} cannot be locked ({error}). Some network drives have no file locks: keep "

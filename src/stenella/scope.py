@@ -3,9 +3,10 @@
 import json
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
+from itertools import product
 from typing import Self
 
-from stenella.vocabulary import BROAD_LABELS
+from stenella.vocabulary import may_include
 
 
 @dataclass(frozen=True)
@@ -35,8 +36,12 @@ class Scope:
         theirs = set(other.labels)
         if theirs.intersection(self.labels):
             return True
-        same_animal = theirs.intersection(species) or BROAD_LABELS & theirs.union(self.labels)
-        return bool(same_animal) and theirs.isdisjoint(self.other_labels) and self._overlaps(other)
+        if species := list(species):
+            pairs = list(product(theirs, species))
+        else:
+            pairs = [*product(theirs, self.labels), *product(self.labels, theirs)]
+        same_animal = any(may_include(label, name) for label, name in pairs)
+        return same_animal and theirs.isdisjoint(self.other_labels) and self._overlaps(other)
 
     def to_json(self) -> str:
         return json.dumps(asdict(self), ensure_ascii=False)

@@ -26,10 +26,10 @@ def trained(tmp_path_factory):
     return train
 
 
-def positive_minutes(model, levels_db, folder, **options):
+def positive_minutes(model, levels_db, folder, seconds=120):
     path = folder / "reef_20240613_120000.wav"
-    soundfile.write(path, at_sea(np.random.default_rng(5), levels_db, 120), RATE)
-    scan = stenella.scan(path, folder / "scan", model=model, workers=1, report=False, **options)
+    soundfile.write(path, at_sea(np.random.default_rng(5), levels_db, seconds), RATE)
+    scan = stenella.scan(path, folder / "scan", model=model, workers=1, report=False)
     minutes = scan.presence.groupby("label")["minutes_positive"].sum()
     return {name: minutes[name] for name in model.labels}
 
@@ -43,6 +43,7 @@ def slow(*values):
     ("names", "form"),
     [
         (SPARSE, "boxes"),
+        slow(SPARSE, "clips"),
         slow(WHISTLERS, "boxes"),
         slow(WHISTLERS, "clips"),
         slow(("looper", "moaner"), "boxes"),
@@ -59,12 +60,10 @@ def test_two_species_that_call_together_each_get_both_minutes(
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("levels_db", [(5, 5), (20, 0), (0, 20)], ids=str)
-def test_sparse_calls_learned_from_clips_count_at_a_low_false_rate(trained, levels_db, tmp_path):
-    # Clips hold no background to measure the rate on, and at 2% nine pulses could be chance.
-    model, levels = trained(SPARSE, "clips"), dict(zip(SPARSE, levels_db, strict=True))
-    assert model.card.false_rate == 0.02
-    assert positive_minutes(model, levels, tmp_path, false_rate=0.005) == dict.fromkeys(SPARSE, 2)
+@pytest.mark.parametrize("form", ["boxes", "clips"])
+def test_a_loud_callers_harmonics_are_no_second_species(trained, form, tmp_path):
+    minutes = positive_minutes(trained(WHISTLERS, form), {"low_whistler": 25}, tmp_path, 420)
+    assert minutes == {"low_whistler": 7, "high_whistler": 0}
 
 
 @pytest.mark.parametrize("alone", [0, 1])

@@ -7,7 +7,8 @@ and its times on the recorder's clock (`from_s`, `to_s`), which are `origin_s` m
 import numpy as np
 import pandas as pd
 
-from stenella._typing import Floats, Ints
+from stenella._typing import Bools, Floats, Ints
+from stenella.intervals import locate
 from stenella.model.detector import DetectorInfo
 
 
@@ -31,6 +32,13 @@ def count_once(spans: pd.DataFrame) -> pd.DataFrame:
 def effort_of(detector: DetectorInfo, effort: pd.DataFrame) -> pd.DataFrame:
     """The part of a scan's effort whose sample rate lets this detector hear."""
     return effort[effort["sample_rate"] >= detector.min_sample_rate].reset_index(drop=True)
+
+
+def in_effort(boxes: pd.DataFrame, effort: pd.DataFrame) -> Bools:
+    """Which placed boxes lie in their timeline's effort, whichever file has been given it."""
+    spans = {"file_id": effort["timeline"], "start_s": effort["from_s"], "end_s": effort["to_s"]}
+    centres_s = (boxes["time_s"] + (boxes["end_s"] - boxes["start_s"]) / 2).to_numpy()
+    return locate(boxes["timeline"].to_numpy(), centres_s, pd.DataFrame(spans)) >= 0
 
 
 def number_runs(effort: pd.DataFrame, within_s: float | Floats) -> Ints:

@@ -183,13 +183,14 @@ def _on_timeline(
         moments = np.cumsum(np.diff(own.time_s, prepend=-np.inf) > 0) - 1
         weights = 1 / np.bincount(moments)[moments]  # the boxes of one moment share a vote
         species = vote(own.label, rule, weights=weights)
+        session = max(0, np.searchsorted(sessions_s[:, 0], own.time_s[0], "right") - 1)
         if rule.name == "density":
             species = species or pooled_vote(own.top_label, own.chance, labels=count)
             if detector.multi_label:
-                together = _calling_together(own, effort_s, rule)
+                spans = slice(*np.searchsorted(effort_s[:, 0], sessions_s[session]))
+                together = _calling_together(own, effort_s[spans], rule)
                 species = list(dict.fromkeys([*species, *together]))
         totals = np.bincount(own.label % (count + 1), weights, minlength=count + 1)
-        session = max(0, np.searchsorted(sessions_s[:, 0], own.time_s[0], "right") - 1)
         timing = _timing(starts_s[part], own.length_s, edges_s[session], rule)
         windows = int(moments[-1]) + 1
         yield Encounter(own.rows, detector, species, totals / totals.sum(), windows, *timing)

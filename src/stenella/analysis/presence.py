@@ -35,15 +35,18 @@ def list_presence(
     listened = {ANY, *totals(running), *(name for one in running for name in one.label_names)}
     parts = []
     for label, by_model, reviewed in _calls_by_label(tally, detections, verdicts, detectors):
-        bins = tally.bins[tally.bins["label"] == (label if label in listened else ANY)]
         own = reviewed & standing
+        bins, seconds = _effort(tally, label if label in listened else ANY, own & accepted)
         calls = {name: own & typed for name, typed in of_type.items()} | {
             "minutes_positive": own,
             "minutes_model": by_model & found,
             "minutes_accepted": own & accepted,
             "minutes_confirmed": own & confirmed,
         }
-        part = bins.assign(label=label, **{k: _minutes(tally, bins, v) for k, v in calls.items()})
+        minutes = {
+            name: _minutes(tally, bins, seconds * _hold(tally, calls[name])) for name in calls
+        }
+        part = bins.assign(label=label, **minutes)
         # A label that only reviewers vouch for was not listened for, so it has no zeros.
         parts.append(part if label in listened else part[part["minutes_positive"] > 0])
     table = pd.concat(parts).sort_values("bin", kind="stable", ignore_index=True)
@@ -97,12 +100,30 @@ def _relabelled(by_model: dict[str, Bools], ids: Ints, verdicts: pd.DataFrame) -
     return reviewed
 
 
-def _minutes(tally: Tally, bins: pd.DataFrame, calls: Bools) -> Floats:
-    """The recorded minutes that hold one of `calls`, in each of one label's `bins`."""
-    if bins.empty or not calls.any():
-        return np.zeros(len(bins))
-    minutes = tally.minutes
-    positive = np.isin(minutes["minute"], tally.calls["minute"].to_numpy()[calls])
-    seconds = minutes["seconds"] * (minutes["sample_rate"] >= bins["min_sample_rate"].iloc[0])
-    sums = np.bincount(minutes["bin"], seconds * positive, bins["bin"].max() + 1)
+def _effort(tally: Tally, label: str, accepted: Bools) -> tuple[pd.DataFrame, Floats]:
+    """A label's bins, and how many seconds of each row of the tally's `minutes` count for it.
+
+    A minute in which no detector could listen for it counts if it holds an `accepted` call.
+    """
+    bins, minutes = tally.bins[tally.bins["label"] == label], tally.minutes
+    audible = minutes["sample_rate"] >= bins["min_sample_rate"].min()
+    vouched = _hold(tally, accepted) & ~minutes["minute"].isin(minutes["minute"][audible])
+    if vouched.any():
+        others = tally.bins[(tally.bins["label"] == ANY) & ~tally.bins["bin"].isin(bins["bin"])]
+        others = others[others["bin"].isin(minutes["bin"][vouched])]
+        bins = pd.concat([bins, others.assign(minutes_recorded=0.0, noise_db=np.nan)])
+        bins["minutes_recorded"] += _minutes(tally, bins, minutes["seconds"] * vouched)
+    return bins, (minutes["seconds"] * (audible | vouched)).to_numpy()
+
+
+def _hold(tally: Tally, calls: Bools) -> Bools:
+    """Which rows of the tally's `minutes` hold one of `calls`."""
+    return np.isin(tally.minutes["minute"], tally.calls["minute"].to_numpy()[calls])
+
+
+def _minutes(tally: Tally, bins: pd.DataFrame, seconds: Floats) -> Floats:
+    """The sum in each of `bins`, in minutes, of `seconds` for each row of the tally's `minutes`."""
+    if bins.empty:
+        return np.zeros(0)
+    sums = np.bincount(tally.minutes["bin"], seconds, bins["bin"].max() + 1)
     return (sums[bins["bin"]] / 60).round(6)

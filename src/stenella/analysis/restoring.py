@@ -11,6 +11,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from stenella._typing import Floats
 from stenella.analysis.detections import named
 from stenella.analysis.encounter_table import Encounter, species_of
 from stenella.analysis.encounters import recorded_s
@@ -42,16 +43,17 @@ def restore_calls(
     newest = pairs.groupby("row")["verdict_id"].max()
     boxes.loc[newest.index, "verdict_id"] = newest.astype(np.int32)
 
-    heard = verdicts["verdict"][kept["verdict_id"]].to_numpy() != REJECTED
-    missed = kept[heard & ~kept.index.isin(pairs.loc[pairs["stands_in"], "kept"])]
+    accepted = verdicts["verdict"][kept["verdict_id"]].to_numpy() != REJECTED
+    missed = kept[accepted & ~kept.index.isin(pairs.loc[pairs["stands_in"], "kept"])]
     # Of several verdicts on one call, the newest brings it back.
     missed = missed.sort_values("verdict_id").drop_duplicates(_SAME_BOX, keep="last").sort_index()
     if missed.empty:
         return boxes, encounters
     missed = missed.assign(restored=True).set_axis(len(boxes) + np.arange(len(missed)))
+    spans_s = {key: own[["from_s", "to_s"]].to_numpy() for key, own in effort.groupby("timeline")}
     restored = [
-        _restored_encounter(own, effort, detectors)
-        for _, own in missed.groupby(["verdict_id", "timeline"])
+        _restored_encounter(own, spans_s[timeline], detectors)
+        for (_, timeline), own in missed.groupby(["verdict_id", "timeline"])
     ]
     return _merged(boxes, missed[boxes.columns], encounters + restored)
 
@@ -114,14 +116,13 @@ def _reach(verdict: pd.Series, scope: Scope, running: list[Scope]) -> tuple[bool
 
 
 def _restored_encounter(
-    calls: pd.DataFrame, effort: pd.DataFrame, detectors: Sequence[DetectorInfo]
+    calls: pd.DataFrame, effort_s: Floats, detectors: Sequence[DetectorInfo]
 ) -> Encounter:
     detector = detectors[calls["detector"].iloc[0]]
     outcomes = len(detector.labels) + 1
     shares = np.bincount(calls["label"] % outcomes, minlength=outcomes) / len(calls)
-    spans_s = effort.loc[effort["timeline"] == calls["timeline"].iloc[0], ["from_s", "to_s"]]
     ends_s = calls["time_s"] + calls["end_s"] - calls["start_s"]
-    edges_s = recorded_s(np.array([calls["time_s"].min(), ends_s.max()]), spans_s.to_numpy())
+    edges_s = recorded_s(np.array([calls["time_s"].min(), ends_s.max()]), effort_s)
     return Encounter(
         calls.index.to_numpy(),
         detector,

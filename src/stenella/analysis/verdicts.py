@@ -20,10 +20,11 @@ from stenella.scope import Scope
 
 PARTIAL = "partial"
 
-# Another threshold or model moves an encounter's edges. Up to this many new detections take the
-# verdict of the rest, so that the encounter need not be reviewed again.
+# Another threshold or model moves an encounter's edges. Up to this many new detections, this close
+# to the judged ones, take their verdict, so that the encounter need not be reviewed again.
 _EDGE_SHARE = 0.2
 _EDGE_DETECTIONS = 10
+_EDGE_S = 60
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,7 +92,7 @@ def apply_verdicts(
         own = reached[own]
         keys = np.unique(ids[own][ids[own] != UNJUDGED])
         new = own[ids[own] == UNJUDGED]
-        whole = len(new) <= min(_EDGE_DETECTIONS, _EDGE_SHARE * len(own))
+        whole = not len(new) or _at_the_edge(detections, new, np.setdiff1d(own, new))
         if whole and len({(said[key]["verdict"], *said[key]["species"]) for key in keys}) == 1:
             ids[new] = keys[-1]
         summaries[number] = _sum_up([said[key] for key in keys], whole=whole)
@@ -106,6 +107,17 @@ def rows_by_scope(detections: pd.DataFrame, detectors: Sequence[DetectorInfo]) -
     for key, rows in detections.groupby(["detector", "top_label"], observed=True).indices.items():
         parts[scopes[key]].append(rows)
     return {scope: np.sort(np.concatenate(rows)) for scope, rows in parts.items()}
+
+
+def _at_the_edge(detections: pd.DataFrame, new: Ints, judged: Ints) -> bool:
+    """Whether an encounter's `new` rows only move the edges of its `judged` ones."""
+    if len(new) > min(_EDGE_DETECTIONS, _EDGE_SHARE * (len(new) + len(judged))):
+        return False
+    files, starts_s = detections["file"].array, detections["start_s"].to_numpy()
+    return all(
+        ((files[judged] == files[row]) & (abs(starts_s[judged] - starts_s[row]) <= _EDGE_S)).any()
+        for row in new
+    )
 
 
 def _sum_up(verdicts: list[dict], *, whole: bool) -> tuple[str, str | None, str, str]:

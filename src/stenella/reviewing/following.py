@@ -60,19 +60,20 @@ def _by_sound(
 
     at_time = new.groupby("start_time").groups
     times = dict(zip(gone["fingerprint"], gone["start_time"], strict=True))
-    left = {}
+    left, taken = {}, set()
     # Most keep their start time, and are found without reading any other file.
     for key, sound in missing.items():
         same = [
             file_id for file_id in at_time.get(times.get(key), []) if sound_of(file_id) == sound
         ]
         if same:
-            new = new.drop(same[0], errors="ignore")
+            taken.add(same[0])
             yield key, survey.files.at[same[0], "fingerprint"]
         else:
             left[key] = sound
     if left:
-        sounds = {sound_of(i): new.at[i, "fingerprint"] for i in track(new.index[::-1], "Matching")}
+        rest = new.index.drop(list(taken))[::-1]
+        sounds = {sound_of(i): new.at[i, "fingerprint"] for i in track(rest, "Matching")}
         yield from ((key, sounds[sound]) for key, sound in left.items() if sound in sounds)
 
 

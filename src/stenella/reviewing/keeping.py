@@ -58,7 +58,7 @@ def complete_old_verdicts(folder: Path) -> None:
         scan = load_scan(folder)
     except StenellaError:  # unfinished or damaged: the verdicts apply to what the new scan finds
         return
-    (scope,), ids = detector_scopes(scan).values(), scan.applied_verdicts().ids
+    scope, ids = next(iter(detector_scopes(scan).values())), scan.applied_verdicts().ids
     examples, have_calls = store.examples(ENCOUNTER), set(store.calls()["id"])
     reached = pd.Series(ids).groupby(ids).indices
     calls = {key: _as_calls(own, scope.scope) for key, own in examples.groupby("id")} | {
@@ -73,15 +73,17 @@ def complete_old_verdicts(folder: Path) -> None:
 
 
 def _as_calls(examples: pd.DataFrame, scope: Scope) -> pd.DataFrame:
-    """For a verdict whose encounter an earlier scan has lost already, its examples must do."""
-    label = scope.labels[0] if len(scope.labels) == 1 else UNKNOWN
+    """For a verdict whose encounter an earlier scan has lost already, its examples must do.
+
+    They may come from another model, so they name no species.
+    """
     return examples.assign(
         low_hz=scope.low_hz,
         high_hz=scope.high_hz,
-        label=label,
+        label=UNKNOWN,
         top_label=scope.labels[0],
         call_type="",
         score=np.nan,
         presence=np.nan,
-        species="" if label == UNKNOWN else label,
+        species="",
     )

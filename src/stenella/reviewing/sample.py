@@ -157,20 +157,20 @@ def _detections_at(windows: pd.DataFrame, scan: ScanResult, scope: DetectorScope
         rows = rows.assign(recording=recording, channel=channel, centre_s=centres_s(rows))
         return rows[recording >= 0].sort_values("centre_s", kind="stable")
 
-    track = ["recording", "channel"]
-    drawn = by_centre(windows, windows["fingerprint"])[[*track, "centre_s"]]
+    source = ["recording", "channel"]
+    drawn = by_centre(windows, windows["fingerprint"])[[*source, "centre_s"]]
     detections = by_centre(detections, fingerprints_of(detections, scan.files))
     detections["detected_s"] = detections["centre_s"]
     nearest = pd.merge_asof(
         drawn.reset_index(names="row"),
-        detections[[*track, "centre_s", "detected_s"]],
+        detections[[*source, "centre_s", "detected_s"]],
         on="centre_s",
-        by=track,
+        by=source,
         direction="nearest",
         tolerance=scope.detector.hop_s / 2 - SLACK_S,
     )
     # This gives a row for each label of a window.
-    found = nearest.merge(detections, on=[*track, "detected_s"]).astype({"label": object})
+    found = nearest.merge(detections, on=[*source, "detected_s"]).astype({"label": object})
     columns = {"presence": ("presence", "max"), "labels": ("label", list)}
     found = found.groupby("row").agg(**columns, encounter=("encounter", "first"))
     return found.reindex(windows.index)

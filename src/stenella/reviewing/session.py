@@ -146,8 +146,10 @@ class ReviewSession:
         effort, recorder = self.efforts[encounter["detector"]], ["site", "recorder"]
         effort = effort[(effort[recorder] == encounter[recorder]).all(axis=1)]
         detected = np.flatnonzero(effort["file_id"].isin(file_ids))
-        between = effort.iloc[detected[0] : detected[-1] + 1]
-        spans = between.groupby("file_id").agg({"start_s": "min", "end_s": "max"})
+        between = effort.iloc[detected[0] : detected[-1] + 1] if len(detected) else effort[:0]
+        # The file of a restored call may have lost its effort to one that overlaps it.
+        parts = pd.concat([between, self.detections.iloc[self._rows[number]]])
+        spans = parts.groupby("file_id").agg({"start_s": "min", "end_s": "max"})
         spans.loc[file_ids.iloc[0], "start_s"] = encounter["start_s"]
         spans.loc[file_ids.iloc[-1], "end_s"] = encounter["end_s"]
         return spans.reset_index().assign(channel=_EVERY_CHANNEL)

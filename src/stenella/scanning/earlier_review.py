@@ -26,17 +26,17 @@ class EarlierReview:
         The scan's own, then the `earlier` ones whose encounters were judged.
     calls : DataFrame
         The boxes that the verdicts kept, each with a `verdict_id` and a `species`.
-    heard_spans : DataFrame
+    accepted_spans : DataFrame
         The `file_id`, `start_s` and `end_s` of the stretches in which a reviewer heard an animal.
-    heard_ids : set of int
+    accepted_ids : set of int
         The verdicts that say so, and that no later one has overruled.
     """
 
     verdicts: pd.DataFrame
     detectors: list[DetectorInfo]
     calls: pd.DataFrame
-    heard_spans: pd.DataFrame
-    heard_ids: set[int]
+    accepted_spans: pd.DataFrame
+    accepted_ids: set[int]
 
 
 def load_earlier_review(
@@ -56,10 +56,12 @@ def load_earlier_review(
         parts.append(_as_boxes(own, everyone[number]).assign(detector=number))
     if not parts:
         return None
-    heard = stretches[stretches["id"].isin(verdicts.index[verdicts["verdict"] != REJECTED])]
-    spans = heard.groupby("file_id", as_index=False).agg({"start_s": "min", "end_s": "max"})
-    heard_ids = set(store.examples(ENCOUNTER)["id"]).intersection(heard["id"])
-    return EarlierReview(verdicts, everyone, pd.concat(parts, ignore_index=True), spans, heard_ids)
+    accepted = stretches[stretches["id"].isin(verdicts.index[verdicts["verdict"] != REJECTED])]
+    spans = accepted.groupby("file_id", as_index=False).agg({"start_s": "min", "end_s": "max"})
+    accepted_ids = set(store.examples(ENCOUNTER)["id"]).intersection(accepted["id"])
+    return EarlierReview(
+        verdicts, everyone, pd.concat(parts, ignore_index=True), spans, accepted_ids
+    )
 
 
 def _as_earlier(record: str, others: list[DetectorInfo]) -> DetectorInfo:

@@ -56,7 +56,8 @@ def join_windows(boxes: pd.DataFrame, windowed: list[str]) -> pd.DataFrame:
     run = np.cumsum(~(same & overlaps & boxes["detector"].isin(windowed)))
     runs = boxes.groupby(run)
     spans = {"start_s": "min", "end_s": "max", "low_hz": "min", "high_hz": "max"}
-    joined = boxes.loc[runs["score"].idxmax()].reset_index(drop=True)
+    best = boxes["score"].fillna(-1).groupby(run).idxmax()  # a restored call may have no score
+    joined = boxes.loc[best].reset_index(drop=True)
     joined = joined.assign(**runs.agg(spans | {"encounter": "first"}).reset_index(drop=True))
     return joined.sort_values(["file_id", "start_s", "channel"], ignore_index=True)
 

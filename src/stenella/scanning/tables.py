@@ -9,8 +9,9 @@ from stenella import schema
 from stenella.analysis import warnings
 from stenella.analysis.bins import parse_bin
 from stenella.analysis.detections import list_detections, place_boxes
-from stenella.analysis.effort import count_once, effort_of, scanned_spans
+from stenella.analysis.effort import count_once, effort_of, in_effort, scanned_spans
 from stenella.analysis.encounter_table import gather_encounters, list_encounters
+from stenella.analysis.harmonics import find_harmonics
 from stenella.analysis.recorder_sounds import find_recorder_sounds
 from stenella.analysis.restoring import restore_calls
 from stenella.analysis.tally import NoiseLevels, tally_presence
@@ -22,6 +23,8 @@ from stenella.survey.gaps import SLACK_S
 from stenella.survey.survey import Survey
 from stenella.survey.timelines import with_failed_sites
 from stenella.survey.times import to_text
+
+_PLACE = ["file_id", "channel", "start_s", "end_s", "timeline", "time_s", "top_label", "counted"]
 
 
 def build_tables(
@@ -40,11 +43,12 @@ def build_tables(
     deployed = deployed.assign(start_s=deployed["start_s"].clip(lower=options.skip_start_s))
     deployed = deployed[deployed["start_s"] < deployed["end_s"]]
     sound = _sound_spans(scores)
-    if review:  # a reviewer has listened where no detector of this scan can
-        rates = survey.files.loc[review.heard_spans["file_id"], "sample_rate"].to_numpy()
-        deaf = rates < min(detector.min_sample_rate for detector in detectors)
-        sound = pd.concat([sound, review.heard_spans[deaf]])
+    if review:
+        unscored = ~review.accepted_spans["file_id"].isin(list(scores))
+        sound = pd.concat([sound, review.accepted_spans[unscored]])
     spans = scanned_spans(deployed, sound)
+    # Where only a reviewer has listened, a rate of 0 gives no detector the effort.
+    spans.loc[~spans["file_id"].isin(list(scores)), "sample_rate"] = 0
     effort = count_once(spans)
     gaps_s = options.gaps_s(survey.timelines["period_s"].to_numpy(float))
 
@@ -52,21 +56,24 @@ def build_tables(
     rules = [options.encounter_rule(detector) for detector in detectors]
     notes = [note for one in detectors for note in warnings.detector_warnings(one)]
     for number, (detector, rule) in enumerate(zip(detectors, rules, strict=True)):
-        own = boxes.loc[boxes["detector"] == number, ["file_id", "start_s", "end_s"]]
-        scanned = survey.files.loc[effort_of(detector, effort)["file_id"].unique()]
-        own = own[find_recorder_sounds(own, scanned, rule)]
-        boxes.loc[own.index, "counted"] = False
-        notes += warnings.recorder_sound_warnings(own, scanned, detector)
+        own, own_effort = (
+            boxes.loc[boxes["detector"] == number, _PLACE],
+            effort_of(detector, effort),
+        )
+        scanned = survey.files.loc[own_effort["file_id"].unique()]
+        recorders_own = find_recorder_sounds(own, scanned, rule)
+        harmonics = find_harmonics(own, own_effort, detector, rule)
+        boxes.loc[own.index[recorders_own | harmonics], "counted"] = False
+        notes += warnings.recorder_sound_warnings(own[recorders_own], scanned, detector)
     sample_rates = survey.files["sample_rate"].to_numpy(np.float32, na_value=0)
     encounters = gather_encounters(boxes, sample_rates, effort, detectors, rules, gaps_s)
     everyone, kept, verdicts = list(detectors), boxes[:0], pd.DataFrame()
     if review:
         everyone, verdicts = review.detectors, review.verdicts
-        kept = place_boxes(review.calls, survey.files, deployed, effort).query("counted")
-        heard = review.calls["verdict_id"].isin(review.heard_ids)
-        notes += warnings.excluded_call_warnings(
-            review.calls[heard], kept, survey.files.loc[list(scores)]
-        )
+        kept = place_boxes(review.calls, survey.files, deployed, effort)
+        kept = kept[in_effort(kept, effort)]
+        accepted = review.calls["verdict_id"].isin(review.accepted_ids)
+        notes += warnings.excluded_call_warnings(review.calls[accepted], kept, survey.files)
     boxes, encounters = restore_calls(boxes, encounters, kept, verdicts, effort, everyone)
     numbers = np.full(len(boxes), -1, np.int32)
     for number, encounter in enumerate(encounters):
@@ -179,7 +186,7 @@ def _list_files(
         detections=np.bincount(boxes["file_id"], minlength=len(files)),
     )
     # A pilot leaves out the files that it did not draw.
-    return files.loc[listed, schema.FILES].reset_index(drop=True)
+    return files.loc[listed | (effort_s > 0), schema.FILES].reset_index(drop=True)
 
 
 def _list_effort(effort: pd.DataFrame, survey: Survey) -> pd.DataFrame:

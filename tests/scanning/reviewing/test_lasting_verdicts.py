@@ -17,6 +17,7 @@ import stenella
 from stenella.labels import load_dataset
 from stenella.reviewing.accuracy import measure_accuracies
 from stenella.reviewing.session import ReviewSession
+from stenella.scope import Scope
 from stenella.web.server import serving
 
 
@@ -114,6 +115,62 @@ def test_a_confirmed_whale_stays_where_the_new_detector_cannot_listen(record, sc
     record("A_20250601T000000Z.wav", 120, rate=250, whale=range(0, 118, 3))
     ReviewSession(scan(model=whale_model), "Ada").judge_encounter(1, "accepted")
     assert minutes(scan(overwrite=True)) == {"whale": 2, "any": 2}
+
+
+def test_a_species_is_confirmed_in_a_file_in_which_the_model_cannot_hear_it(record, scan):
+    record("A_20250601T000000Z.wav", 120, rate=4000, low=range(120))
+    ReviewSession(scan(), "Ada").judge_encounter(1, "confirmed", ["high"])
+    assert minutes(scan())["high"] == minutes(scan(), "minutes_recorded")["high"] == 2
+
+
+def test_a_pilot_that_leaves_a_file_out_keeps_its_accepted_minutes(two_animals, record, scan):
+    for day in (3, 4, 5, 6):
+        record(f"café_2025060{day}T000000Z.wav", 20, seed=day)
+    session = ReviewSession(scan(), "Ada")
+    for number in (1, 2):
+        session.judge_encounter(number, "accepted")
+    pilot = scan(sample=0.1)
+    assert minutes(pilot)["low"] == 4
+    assert minutes(pilot, "minutes_recorded")["high"] <= 2  # no absence where nothing listened
+
+
+def test_accepted_minutes_stay_when_a_better_recording_takes_their_effort(record, scan):
+    record("A_20250601T000000Z.wav", 120, low=range(120))
+    ReviewSession(scan(), "Ada").judge_encounter(1, "accepted")
+    record("A_20250531T235900Z.wav", 240, rate=16_000, seed=4)
+    assert (minutes(scan())["low"], minutes(scan(), "minutes_recorded")["low"]) == (2, 4)
+    ReviewSession(scan(), "Ada").judge_encounter(1, "rejected")
+    assert minutes(scan())["low"] == 0
+
+
+def test_a_few_calls_in_another_file_do_not_inherit_a_verdict(record, scan):
+    record("A_20250601T000000Z.wav", 240, low=range(2, 238, 3))
+    ReviewSession(scan(), "Ada").judge_encounter(1, "confirmed", ["orca"])
+    record("A_20250601T001000Z.wav", 60, seed=3, low=[5, 8, 11, 14])
+    assert scan().encounters["verdict"].tolist() == ["partial"]
+    assert minutes(scan(), "minutes_confirmed")["orca"] == 4
+
+
+@pytest.mark.parametrize(
+    ("judged_label", "species", "new_label", "covered"),
+    [
+        ("dolphin", [], "spinner", True),
+        ("spinner", [], "dolphin", True),
+        ("dolphin", [], "Killer whale", True),
+        ("dolphin", [], "humpback_whale", False),
+        ("bearded_seal", [], "dolphin", False),
+        ("animal", [], "bearded_seal", True),
+        ("dolphin", ["spinner"], "spinner", True),
+        ("dolphin", ["spinner"], "bottlenose", False),
+        ("spinner", ["bottlenose"], "dolphin", True),
+        ("spinner", [], "bottlenose", False),
+    ],
+)
+def test_a_verdict_reaches_only_what_may_be_the_same_animal(
+    judged_label, species, new_label, covered
+):
+    old, new = (Scope((label,), 2_000, 20_000) for label in (judged_label, new_label))
+    assert old.covers(new, species=species) is covered
 
 
 def test_an_encounter_relabelled_as_two_species_counts_for_both(judged, scan):

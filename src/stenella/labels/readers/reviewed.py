@@ -76,12 +76,14 @@ def _holds_another_animal(
 ) -> Bools:
     """Rejected windows in which a reviewer heard an animal of another band are no background."""
     held = np.zeros(len(examples), bool)
-    rejected, heard = (
+    rejected, accepted = (
         verdicts[(verdicts["verdict"] == REJECTED) == side] for side in (True, False)
     )
     for scope in set(rejected["scope"]):
         rows = examples["id"].isin(rejected.index[[own == scope for own in rejected["scope"]]])
-        others = stretches["id"].isin(heard.index.difference(speaking_for(scope, heard).index))
+        others = stretches["id"].isin(
+            accepted.index.difference(speaking_for(scope, accepted).index)
+        )
         moments = examples.loc[rows, "fingerprint"], centres_s(examples[rows])
         held[rows] = newest_covering(*moments, stretches[others]) != UNJUDGED
     return held
