@@ -1,6 +1,7 @@
 """How time and memory grow when a job is ten times the size.
 
-Usage: python benchmarks/scaling.py WORK [--only evaluate train deployments] [--workers N]
+Usage: python benchmarks/scaling.py WORK [--only evaluate cross-validate train deployments]
+       [--workers N]
 WORK is a folder for the simulated inputs (300 MB), which later runs use again. The exit status is 1
 if a case takes over twelve times the CPU time, or over 2 GB. It needs Linux or macOS.
 """
@@ -9,6 +10,7 @@ import argparse
 import os
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable
 from datetime import datetime, timedelta
@@ -110,11 +112,16 @@ def train(work: Path, count: int, *, options: list[str]) -> Cost:
 
 
 def evaluate(work: Path, count: int, *, options: list[str]) -> Cost:
+    with tempfile.TemporaryDirectory(dir=work) as output:
+        options = [*options, "--fully-annotated", "-o", output]
+        return measure(["-m", "stenella", "evaluate", minutes(work, count), *options])
+
+
+def evaluate_model(work: Path, count: int, *, options: list[str]) -> Cost:
     model = work / f"clips-{_MODEL_CLIPS}.stenella"
     if not model.exists():
         train(work, _MODEL_CLIPS, options=options)
-    options = [*options, "--model", model, "--fully-annotated", "-o", work / f"evaluation-{count}"]
-    return measure(["-m", "stenella", "evaluate", minutes(work, count), *options])
+    return evaluate(work, count, options=[*options, "--model", str(model)])
 
 
 def survey(work: Path, count: int, *, row: str) -> Cost:
@@ -144,15 +151,17 @@ def within_limits(name: str, case: Callable[[int], Cost], size: int) -> bool:
 
 
 def main() -> None:
-    kinds = ["evaluate", "train", "deployments"]
+    kinds = ["evaluate", "cross-validate", "train", "deployments"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("work", type=Path)
     parser.add_argument("--only", nargs="+", choices=kinds, default=kinds)
     parser.add_argument("--workers", help="the default is all cores")
     given = parser.parse_args()
     work, options = given.work, ["--workers", given.workers] if given.workers else []
+    work.mkdir(parents=True, exist_ok=True)
     cases = {
-        "evaluate": [("evaluate", partial(evaluate, work, options=options), 220)],
+        "evaluate": [("evaluate", partial(evaluate_model, work, options=options), 220)],
+        "cross-validate": [("cross-validate", partial(evaluate, work, options=options), 220)],
         "train": [("train", partial(train, work, options=options), 4_800)],
         "deployments": [
             (f"deployments, {name}", partial(survey, work, row=row), 250)
