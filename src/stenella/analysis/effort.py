@@ -21,6 +21,15 @@ def scanned_spans(deployed_spans: pd.DataFrame, sound_spans: pd.DataFrame) -> pd
     return _on_the_clock(spans[spans["start_s"] < spans["end_s"]])
 
 
+def whole_minutes(spans: pd.DataFrame, deployed_spans: pd.DataFrame) -> pd.DataFrame:
+    """Spans of files, widened to the minutes of the clock."""
+    origin_s = spans["file_id"].map(deployed_spans.groupby("file_id")["origin_s"].first())
+    return spans.assign(
+        start_s=spans["start_s"] - (origin_s + spans["start_s"]) % 60,
+        end_s=spans["end_s"] + -(origin_s + spans["end_s"]) % 60,
+    )
+
+
 def count_once(spans: pd.DataFrame) -> pd.DataFrame:
     """Give time that files share to the one with the highest sample rate, else the earliest."""
     reached_s = spans.groupby("timeline")["to_s"].cummax().groupby(spans["timeline"]).shift()

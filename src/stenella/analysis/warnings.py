@@ -102,6 +102,17 @@ def restored_call_notes(encounters: pd.DataFrame) -> Iterator[str]:
         )
 
 
+def raven_table_notes(files: pd.DataFrame) -> Iterator[str]:
+    """Say so when selections.txt cannot hold every detection."""
+    kinds = files[files["seconds_scanned"] > 0].groupby(["sample_rate", "channels"])
+    totals = kinds[["seconds_scanned", "detections"]].sum()
+    if len(totals) > 1 and totals["detections"].drop(totals["seconds_scanned"].idxmax()).any():
+        yield (
+            "Raven cannot chain files that differ in sample rate or channels, so some detections "
+            "are in further tables beside selections.txt."
+        )
+
+
 def excluded_call_warnings(
     kept: pd.DataFrame, placed: pd.DataFrame, files: pd.DataFrame
 ) -> Iterator[str]:

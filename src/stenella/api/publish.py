@@ -8,6 +8,7 @@ from stenella.errors import StenellaError
 from stenella.formats.verdicts import VerdictStore
 from stenella.report.scan.page import write_scan_report
 from stenella.scanning import load_scan
+from stenella.scanning.exports import choose_formats, write_exports
 from stenella.scanning.folder import opened
 from stenella.scanning.publishing import publishing
 from stenella.writing import write_csv, write_parquet
@@ -21,17 +22,20 @@ _REST_PER_WORK_S = 5  # so that rewriting a year's tables does not slow the page
 def publish(folder: Path, *, report: bool = False) -> None:
     """Rewrite the tables that verdicts change.
 
-    With `report`, also rewrite the slow outputs: the detections, and the report if it is outdated.
+    With `report`, also rewrite the slow outputs: the detections, exports and an outdated report.
     """
     store, page = VerdictStore(folder), folder / "report.html"
     if not store.path.exists():
         return
     with opened(folder) as scores, publishing(folder, scores, whole=False) as staging:
         scan = load_scan(folder)  # under the lock, or a new scan's tables could be overwritten
-        for name in (*_TABLES, "detections") if report else _TABLES:
+        for name in _TABLES:
             write_csv(getattr(scan, name), staging / f"{name}.csv")
             if (folder / f"{name}.parquet").exists():
                 write_parquet(getattr(scan, name), staging / f"{name}.parquet")
+        if report:
+            write_csv(scan.detections, staging / "detections.csv")
+            write_exports(scan, staging, choose_formats((), folder))
         if report and page.exists() and page.stat().st_mtime <= store.path.stat().st_mtime:
             write_scan_report(scan, staging)
 

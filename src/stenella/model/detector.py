@@ -97,7 +97,14 @@ class DetectorInfo(Settings):
             if not sets or (self.multi_label and label.low_hz >= _band_hz(sets[-1])[1]):
                 sets.append([])
             sets[-1].append(label)
-        return [Scope(tuple(sorted(label.name for label in own)), *_band_hz(own)) for own in sets]
+        return [
+            Scope(
+                tuple(sorted(label.name for label in own)),
+                *_band_hz(own),
+                bands_hz=tuple((label.low_hz, label.high_hz) for label in own),
+            )
+            for own in sets
+        ]
 
 
 def scopes_of(detectors: Iterable[DetectorInfo]) -> dict[tuple[str, str], Scope]:

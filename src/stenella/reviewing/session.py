@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from stenella._typing import Bools
 from stenella.analysis.detections import best_first
 from stenella.analysis.keys import with_file_id
 from stenella.errors import StenellaError
@@ -24,7 +25,7 @@ from stenella.reviewing.scopes import DetectorScope, detector_scopes, scope_name
 from stenella.scanning import ScanResult
 from stenella.scanning.locator import RecordingLocator
 from stenella.text import clean_text, text_key
-from stenella.vocabulary import ANY, BACKGROUND, MIXED, UNKNOWN
+from stenella.vocabulary import ANY, BACKGROUND, MIXED, UNKNOWN, any_of
 
 _MAX_EXAMPLES = 40  # from one encounter
 _NOT_SPECIES = (ANY, BACKGROUND, LEAVE_OUT, MIXED, UNKNOWN)
@@ -154,6 +155,17 @@ class ReviewSession:
         spans.loc[file_ids.iloc[-1], "end_s"] = encounter["end_s"]
         return spans.reset_index().assign(channel=_EVERY_CHANNEL)
 
+    def _hold_another_animal(self, windows: pd.DataFrame, scope: DetectorScope) -> Bools:
+        """Which windows lie in an encounter that a verdict in `scope` leaves alone."""
+        others = [name for name, one in self.scopes.items() if not scope.scope.covers(one.scope)]
+        numbers = self.encounter_scopes.index[self.encounter_scopes.isin(others)]
+        rows = self.detections[self.detections["file_id"].isin(windows["file_id"])]
+        spans = rows[rows["encounter"].isin(numbers)].groupby(["encounter", "file_id"])
+        spans = spans.agg(from_s=("start_s", "min"), to_s=("end_s", "max")).reset_index("file_id")
+        pairs = windows[["file_id", "start_s", "end_s"]].reset_index(names="row").merge(spans)
+        overlap = (pairs["start_s"] < pairs["to_s"]) & (pairs["from_s"] < pairs["end_s"])
+        return windows.index.isin(pairs.loc[overlap, "row"])
+
     def _save(
         self,
         subject: str,
@@ -165,6 +177,8 @@ class ReviewSession:
         calls: pd.DataFrame | None = None,
     ) -> list[str]:
         names = self._clean_species(species) if verdict == CONFIRMED else []
+        if verdict == REJECTED:
+            examples = examples[~self._hold_another_animal(examples, scope)]
         fingerprints = self.locator.fingerprints
         self.store.add(
             subject,
@@ -194,7 +208,7 @@ class ReviewSession:
         if not names:
             raise StenellaError("Name the species to confirm")
         for name in names:
-            if text_key(name) in _NOT_SPECIES:
+            if text_key(name) in _NOT_SPECIES or text_key(name).startswith(text_key(any_of(""))):
                 raise StenellaError(
                     f"“{name}” is not a species. Accept an animal that you cannot name, and "
                     "reject what is no animal."

@@ -11,6 +11,7 @@ from stenella.analysis.keys import with_file_id
 from stenella.errors import StenellaError
 from stenella.formats.audacity import write_audacity
 from stenella.formats.raven import write_raven
+from stenella.formats.verdicts import CONFIRMED, REJECTED
 from stenella.paths import folder_names
 from stenella.scanning.layout import AUDACITY, SELECTIONS, TABLES
 from stenella.scanning.result import ScanResult
@@ -18,7 +19,7 @@ from stenella.writing import write_parquet
 
 _SIGNS = {"audacity": AUDACITY, "parquet": "detections.parquet"}  # that a folder has the format
 _SELECTION = ["file_id", "channel", "start_s", "end_s", "low_hz", "high_hz"]
-_SELECTION += ["label", "call_type", "score", "encounter", "detector"]
+_SELECTION += ["label", "call_type", "score", "encounter", "detector", "verdict"]
 _SLACK_S = 1e-6
 
 
@@ -35,6 +36,9 @@ def write_exports(result: ScanResult, folder: Path, formats: list[str]) -> None:
     files = result.files
     windowed = [name for name, detector in result.all_detectors.items() if detector.windowed]
     selections = join_windows(with_file_id(result.detections, files)[_SELECTION], windowed)
+    reviewed = result.encounters.set_index("encounter")["reviewed_label"]
+    confirmed = selections["verdict"] == CONFIRMED
+    selections["reviewed_label"] = selections["encounter"].map(reviewed).where(confirmed)
     _write_selection_tables(selections, files, folder)
     if "audacity" in formats:
         _write_label_tracks(selections, files[files["seconds_scanned"] > 0], folder / AUDACITY)
@@ -47,7 +51,7 @@ def join_windows(boxes: pd.DataFrame, windowed: list[str]) -> pd.DataFrame:
     """One box for each run of overlapping windows of a label, by file and time.
 
     Only the boxes of the `windowed` detectors are joined. A run takes the score and call type of
-    its best window, and the encounter of its first that has one.
+    its best window, and the encounter and verdict of its first that has one.
     """
     keys = ["file_id", "channel", "detector", "label"]
     boxes = boxes.sort_values([*keys, "start_s"], ignore_index=True)
@@ -58,7 +62,8 @@ def join_windows(boxes: pd.DataFrame, windowed: list[str]) -> pd.DataFrame:
     spans = {"start_s": "min", "end_s": "max", "low_hz": "min", "high_hz": "max"}
     best = boxes["score"].fillna(-1).groupby(run).idxmax()  # a restored call may have no score
     joined = boxes.loc[best].reset_index(drop=True)
-    joined = joined.assign(**runs.agg(spans | {"encounter": "first"}).reset_index(drop=True))
+    firsts = dict.fromkeys(("encounter", "verdict"), "first")
+    joined = joined.assign(**runs.agg(spans | firsts).reset_index(drop=True))
     return joined.sort_values(["file_id", "start_s", "channel"], ignore_index=True)
 
 
@@ -82,6 +87,10 @@ def _write_label_tracks(selections: pd.DataFrame, files: pd.DataFrame, folder: P
     paths = [Path(path) for path in files["path"]]
     folders = folder_names({path.parent for path in paths})
     stems = Counter((path.parent, path.stem.lower()) for path in paths)
+    # A track has only its text in which to show what review has changed.
+    label = selections["reviewed_label"].astype("string").fillna(selections["label"].astype(str))
+    rejected = selections["verdict"] == REJECTED
+    selections = selections.assign(label=label.mask(rejected, label + " (rejected)"))
     by_file = selections.groupby("file_id").indices
     for file_id, path, channels in zip(files.index, paths, files["channels"], strict=True):
         own = selections.iloc[by_file.get(file_id, [])]

@@ -9,7 +9,7 @@ from stenella import schema
 from stenella.analysis import warnings
 from stenella.analysis.bins import parse_bin
 from stenella.analysis.detections import list_detections, place_boxes
-from stenella.analysis.effort import count_once, effort_of, in_effort, scanned_spans
+from stenella.analysis.effort import count_once, effort_of, in_effort, scanned_spans, whole_minutes
 from stenella.analysis.encounter_table import gather_encounters, list_encounters
 from stenella.analysis.harmonics import find_harmonics
 from stenella.analysis.recorder_sounds import find_recorder_sounds
@@ -45,7 +45,7 @@ def build_tables(
     sound = _sound_spans(scores)
     if review:
         unscored = ~review.accepted_spans["file_id"].isin(list(scores))
-        sound = pd.concat([sound, review.accepted_spans[unscored]])
+        sound = pd.concat([sound, whole_minutes(review.accepted_spans[unscored], deployed)])
     spans = scanned_spans(deployed, sound)
     # Where only a reviewer has listened, a rate of 0 gives no detector the effort.
     spans.loc[~spans["file_id"].isin(list(scores)), "sample_rate"] = 0
@@ -101,6 +101,7 @@ def build_tables(
 
     notes += warnings.restored_call_notes(tables["encounters"])
     notes += [note for one in detectors for note in warnings.sample_rate_warnings(files, one)]
+    notes += warnings.raven_table_notes(files)
     notes += warnings.skipped_file_warnings(files, options.skip_start_s)
     for number, (detector, rule) in enumerate(zip(detectors, rules, strict=True)):
         own = boxes.loc[boxes["detector"] == number, ["file_id", "encounter"]]

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 import soundfile
 from hypothesis import settings
@@ -14,6 +15,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, pr
 from hypothesis.stateful import run_state_machine_as_test as run_machine
 
 import stenella
+from stenella.api.publish import publish
 from stenella.labels import load_dataset
 from stenella.reviewing.accuracy import measure_accuracies
 from stenella.reviewing.session import ReviewSession
@@ -164,6 +166,7 @@ def test_a_few_calls_in_another_file_do_not_inherit_a_verdict(record, scan):
         ("dolphin", ["spinner"], "bottlenose", False),
         ("spinner", ["bottlenose"], "dolphin", True),
         ("spinner", [], "bottlenose", False),
+        ("dolphin", ["dolphin"], "spinner", False),  # it would take the species' minutes away
     ],
 )
 def test_a_verdict_reaches_only_what_may_be_the_same_animal(
@@ -171,6 +174,35 @@ def test_a_verdict_reaches_only_what_may_be_the_same_animal(
 ):
     old, new = (Scope((label,), 2_000, 20_000) for label in (judged_label, new_label))
     assert old.covers(new, species=species) is covered
+
+
+def test_a_verdict_leaves_a_low_caller_that_shares_its_scope_with_broad_clicks():
+    bands_hz = ((25, 24_000), (250, 1_600))
+    model = Scope(("clicker", "moaner"), 25, 24_000, bands_hz=bands_hz)
+    assert not Scope(("dolphin",), 2_000, 20_000).covers(model)
+
+
+def test_a_rejection_teaches_no_background_in_another_animals_encounter(
+    two_animals, record, scan, model, whale_model
+):
+    alone = record("café_20250603T000000Z.wav", 60, seed=3, low=range(60))
+    session = ReviewSession(scan(model=[model, whale_model]), "Ada")
+    for number in session.scan.encounters.query("label == 'low'")["encounter"]:
+        session.judge_encounter(number, "rejected")
+    examples = session.store.examples("encounter")
+    assert set(examples["fingerprint"].map(session.store.recording_paths())) == {str(alone)}
+
+
+def test_exports_show_what_review_has_changed(judged, scan):
+    scan(export="audacity")
+    judged.judge_encounter(1, "confirmed", ["orca"])
+    publish(judged.scan.folder, report=True)
+    table = pd.read_csv(judged.scan.folder / "selections.txt", sep="\t").fillna("")
+    said = set(zip(table["verdict"], table["reviewed_label"], strict=True))
+    assert said == {("confirmed", "orca"), ("rejected", "")}
+    tracks = sorted((judged.scan.folder / "audacity").iterdir())
+    first_lines = [track.read_text().splitlines()[0] for track in tracks]
+    assert [line.split("\t")[2] for line in first_lines] == ["orca", "low (rejected)"]
 
 
 def test_an_encounter_relabelled_as_two_species_counts_for_both(judged, scan):

@@ -153,7 +153,7 @@ export class Encounters extends Queue {
     return make(
       "div",
       `row ${item.verdict ?? ""}`,
-      make("div", "", make("span", "", make("b", "", speciesText(labelsOf(item))), " ", make("small", "quiet", foundBy(item, labelsOf(item)))), make("span", "verdict", marks[item.verdict] ?? "")),
+      make("div", "", make("span", "", make("b", "", speciesText(labelsOf(item))), " ", make("small", "quiet", foundBy(item, labelsOf(item)), item.restored ? " · restored" : "")), make("span", "verdict", marks[item.verdict] ?? "")),
       make("div", "quiet", make("span", "", startOf(item) + (several ? ` · ${item.site}` : "")), make("span", "", duration(item.duration_s))),
     );
   }
