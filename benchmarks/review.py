@@ -18,7 +18,7 @@ import soundfile
 from playwright.sync_api import Page, sync_playwright
 
 import stenella
-from stenella.scanning.folder import opened
+from stenella.scanning.storage.folder import opened
 from stenella.similarity.index import want_every_window
 from stenella.similarity.indexing import Indexer, open_indexers
 from stenella.simulation import SPECIES, calling, mix, wind

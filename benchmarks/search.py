@@ -16,7 +16,7 @@ import pandas as pd
 import stenella
 from stenella.audio import open_recording
 from stenella.model import Stage, builtin_detector
-from stenella.scanning.layout import STORE
+from stenella.scanning.storage.layout import STORE
 from stenella.similarity.embedding import Embedder
 from stenella.similarity.index import Basis, Index
 

@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from stenella.analysis.bouts import separate
-from stenella.analysis.votes import pooled_vote
+from stenella.analysis.encounters.bouts import separate
+from stenella.analysis.encounters.votes import pooled_vote
 from stenella.scanning import Rule, find_encounters, vote
 
 RULE = Rule(length_s=2, hop_s=1)

@@ -60,7 +60,7 @@ def test_a_job_is_sent_to_a_worker_once(jobs):
 
 @pytest.mark.parametrize(
     "module",
-    ["stenella.survey.headers", "stenella.scanning.block_scorer"],
+    ["stenella.survey.headers", "stenella.scanning.engine.block_scorer"],
 )
 def test_workers_preload_a_module_and_do_without_pandas(jobs, module):
     with WorkerPool([], workers=2, preload=[module]) as pool:

@@ -87,7 +87,7 @@ def test_audio_is_decoded_once_for_all_detectors(record, scan, both, monkeypatch
     record("a.wav", 200)
     decoded, fill = [], Decoder.fill
     monkeypatch.setattr(Decoder, "fill", lambda *a: decoded.append(fill(*a)) or decoded[-1])
-    monkeypatch.setattr("stenella.scanning.schedule._BATCHES_PER_WORKER", 0.01)
+    monkeypatch.setattr("stenella.scanning.engine.schedule._BATCHES_PER_WORKER", 0.01)
     scan(model=both, workers=1)
     assert len(decoded) > 1 and sum(decoded) == 200 * 8000
 

@@ -9,7 +9,7 @@ import pytest
 
 import stenella
 from stenella import StenellaError
-from stenella.analysis import bouts
+from stenella.analysis.encounters import bouts
 from stenella.cli.scan import describe
 from stenella.labels import load_dataset
 

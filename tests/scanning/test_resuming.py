@@ -12,8 +12,8 @@ import pytest
 
 from stenella import StenellaError
 from stenella.scanning import load_scan
-from stenella.scanning.folder import opened
-from stenella.scanning.store import ScoreStore
+from stenella.scanning.storage.folder import opened
+from stenella.scanning.storage.store import ScoreStore
 
 
 @pytest.fixture

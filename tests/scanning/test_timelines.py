@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 import stenella
 from stenella import StenellaError
 from stenella.model.builtins import choose_detectors
-from stenella.scanning.estimate import estimate_scan_s
+from stenella.scanning.engine.estimate import estimate_scan_s
 from stenella.survey.survey import survey_recordings
 
 # Midnight, and the moments at which New York's clocks go forward and back.

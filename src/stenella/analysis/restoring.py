@@ -13,8 +13,8 @@ import pandas as pd
 
 from stenella._typing import Floats
 from stenella.analysis.detections import named
-from stenella.analysis.encounter_table import Encounter, species_of
-from stenella.analysis.encounters import recorded_s
+from stenella.analysis.encounters.rule import recorded_s
+from stenella.analysis.encounters.table import Encounter, species_of
 from stenella.formats.verdicts import REJECTED, UNJUDGED
 from stenella.model.detector import DetectorInfo, scopes_of
 from stenella.scope import Scope

@@ -10,7 +10,7 @@ import pandas as pd
 from stenella._typing import Floats, Ints
 from stenella.analysis.bins import bin_starts
 from stenella.analysis.detections import named
-from stenella.analysis.encounter_table import Encounter, species_of
+from stenella.analysis.encounters.table import Encounter, species_of
 from stenella.model.detector import DetectorInfo
 from stenella.schema import NOISE_SEGMENT_S
 from stenella.survey.times import NO_CLOCK, to_text

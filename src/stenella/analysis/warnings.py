@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from stenella._typing import Floats
-from stenella.analysis.bouts import count_fillable, fewest_to_fill
 from stenella.analysis.effort import number_runs
-from stenella.analysis.encounters import Rule
+from stenella.analysis.encounters.bouts import count_fillable, fewest_to_fill
+from stenella.analysis.encounters.rule import Rule
 from stenella.model.detector import DetectorInfo
 from stenella.text import counted, format_list
 

@@ -18,7 +18,7 @@ from stenella.labels.sources import recordings_in
 from stenella.model import Model, is_model_file, resolve_model
 from stenella.model.builtins import choose_detectors
 from stenella.progress import Progress, reporting_to
-from stenella.scanning.estimate import estimate_scan_s
+from stenella.scanning.engine.estimate import estimate_scan_s
 from stenella.survey.survey import Survey, survey_recordings
 
 _CLIP_S = 30  # undated files that are no longer than this are taken for labelled clips

@@ -9,8 +9,8 @@ from stenella.formats.verdicts import VerdictStore
 from stenella.report.scan.page import write_scan_report
 from stenella.scanning import load_scan
 from stenella.scanning.exports import choose_formats, write_exports
-from stenella.scanning.folder import opened
-from stenella.scanning.publishing import publishing
+from stenella.scanning.storage.folder import opened
+from stenella.scanning.storage.publishing import publishing
 from stenella.writing import write_csv, write_parquet
 
 _TABLES = ("encounters", "presence")

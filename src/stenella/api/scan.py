@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from stenella.scanning import ScanResult
     from stenella.survey.survey import Survey
 
-_SCORER = "stenella.scanning.block_scorer"  # what worker processes run
+_SCORER = "stenella.scanning.engine.block_scorer"  # what worker processes run
 
 
 def scan(
@@ -121,12 +121,12 @@ def scan(
         from stenella.reviewing.following import follow_recordings
         from stenella.reviewing.keeping import complete_old_verdicts
         from stenella.scanning.earlier_review import load_earlier_review
+        from stenella.scanning.engine.scoring import score_survey
         from stenella.scanning.exports import choose_formats, write_exports
-        from stenella.scanning.folder import adopt_detectors, check_folder, opened
         from stenella.scanning.options import Options, configure
-        from stenella.scanning.publishing import publishing
         from stenella.scanning.result import make_result, warn_of_dropped_files, write_result
-        from stenella.scanning.scoring import score_survey
+        from stenella.scanning.storage.folder import adopt_detectors, check_folder, opened
+        from stenella.scanning.storage.publishing import publishing
         from stenella.scanning.tables import build_tables
         from stenella.survey.survey import survey_files
 
@@ -200,7 +200,7 @@ def _require_audio(survey: Survey) -> None:
 def _summary(
     detectors: list[DetectorInfo], options: dict[str, Any], notes: list[str]
 ) -> dict[str, Any]:
-    from stenella.scanning.layout import FORMAT_VERSION
+    from stenella.scanning.storage.layout import FORMAT_VERSION
 
     return {
         "format_version": FORMAT_VERSION,

@@ -4,20 +4,20 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from stenella.analysis.encounters import Rule, find_encounters
-    from stenella.analysis.votes import vote
+    from stenella.analysis.encounters.rule import Rule, find_encounters
+    from stenella.analysis.encounters.votes import vote
     from stenella.scanning.result import ScanResult, load_scan
     from stenella.survey.times import parse_times
 
 __all__ = ["Rule", "ScanResult", "find_encounters", "load_scan", "parse_times", "vote"]
 
 _MODULES = {
-    "Rule": "analysis.encounters",
+    "Rule": "analysis.encounters.rule",
     "ScanResult": "scanning.result",
-    "find_encounters": "analysis.encounters",
+    "find_encounters": "analysis.encounters.rule",
     "load_scan": "scanning.result",
     "parse_times": "survey.times",
-    "vote": "analysis.votes",
+    "vote": "analysis.encounters.votes",
 }
 
 

@@ -13,8 +13,8 @@ from stenella.formats.audacity import write_audacity
 from stenella.formats.raven import write_raven
 from stenella.formats.verdicts import CONFIRMED, REJECTED
 from stenella.paths import folder_names
-from stenella.scanning.layout import AUDACITY, SELECTIONS, TABLES
 from stenella.scanning.result import ScanResult
+from stenella.scanning.storage.layout import AUDACITY, SELECTIONS, TABLES
 from stenella.writing import write_parquet
 
 _SIGNS = {"audacity": AUDACITY, "parquet": "detections.parquet"}  # that a folder has the format

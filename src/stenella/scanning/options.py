@@ -9,8 +9,8 @@ import numpy as np
 
 from stenella._typing import Floats
 from stenella.analysis.bins import parse_bin
-from stenella.analysis.encounters import DEFAULT_GAP_S, Rule
-from stenella.analysis.false_rates import false_rate_at
+from stenella.analysis.encounters.false_rates import false_rate_at
+from stenella.analysis.encounters.rule import DEFAULT_GAP_S, Rule
 from stenella.errors import StenellaError
 from stenella.model.detector import DetectorInfo
 

@@ -20,8 +20,8 @@ from stenella.formats.verdicts import ENCOUNTER, VerdictStore
 from stenella.model import Model, load_model
 from stenella.model.detector import DetectorInfo
 from stenella.progress import log
-from stenella.scanning.layout import FORMAT_VERSION, STORE, SUMMARY, TABLES
-from stenella.scanning.migration import find_detector, upgrade_tables
+from stenella.scanning.storage.layout import FORMAT_VERSION, STORE, SUMMARY, TABLES
+from stenella.scanning.storage.migration import find_detector, upgrade_tables
 from stenella.writing import write_csv, write_json, write_parquet
 
 _STORED = (*(name for name in TABLES if name != "presence"), "effort")

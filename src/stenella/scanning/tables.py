@@ -10,15 +10,15 @@ from stenella.analysis import warnings
 from stenella.analysis.bins import parse_bin
 from stenella.analysis.detections import list_detections, place_boxes
 from stenella.analysis.effort import count_once, effort_of, in_effort, scanned_spans, whole_minutes
-from stenella.analysis.encounter_table import gather_encounters, list_encounters
-from stenella.analysis.harmonics import find_harmonics
-from stenella.analysis.recorder_sounds import find_recorder_sounds
+from stenella.analysis.encounters.harmonics import find_harmonics
+from stenella.analysis.encounters.recorder_sounds import find_recorder_sounds
+from stenella.analysis.encounters.table import gather_encounters, list_encounters
 from stenella.analysis.restoring import restore_calls
 from stenella.analysis.tally import NoiseLevels, tally_presence
 from stenella.model.detector import DetectorInfo
 from stenella.scanning.earlier_review import EarlierReview
 from stenella.scanning.options import Options
-from stenella.scanning.records import RecordingScores
+from stenella.scanning.storage.records import RecordingScores
 from stenella.survey.gaps import SLACK_S
 from stenella.survey.survey import Survey
 from stenella.survey.timelines import with_failed_sites

@@ -17,7 +17,7 @@ from stenella._typing import Floats, Ints
 from stenella.databases import transaction
 from stenella.errors import StenellaError
 from stenella.model.heads import directions
-from stenella.scanning.layout import STORE
+from stenella.scanning.storage.layout import STORE
 
 NUMBERS = 128
 _FILE = Path(STORE, "embeddings.sqlite")

@@ -7,7 +7,7 @@ from stenella.api.publish import Publisher
 from stenella.errors import StenellaError
 from stenella.reviewing.session import ReviewSession
 from stenella.scanning import load_scan
-from stenella.scanning.layout import STORE, SUMMARY
+from stenella.scanning.storage.layout import STORE, SUMMARY
 from stenella.web.search import BackgroundSearch
 
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from stenella.parallel.workers import Workers, run_safely
 from stenella.progress import track
-from stenella.scanning.block_scorer import BlockScorer, Stretch
-from stenella.scanning.records import BlockScores, RecordingScores, join_blocks
+from stenella.scanning.engine.block_scorer import BlockScorer, Stretch
+from stenella.scanning.storage.records import BlockScores, RecordingScores, join_blocks
 from stenella.survey.failures import CRASHED
 
 _MAX_BATCH_BLOCKS = 4

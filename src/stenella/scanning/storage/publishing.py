@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from stenella.scanning.layout import STORE, SUMMARY
-from stenella.scanning.store import ScoreStore
+from stenella.scanning.storage.layout import STORE, SUMMARY
+from stenella.scanning.storage.store import ScoreStore
 from stenella.writing import move_over, needing_closed, set_aside
 
 

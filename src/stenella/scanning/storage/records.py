@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from stenella._typing import Bools, Floats
 from stenella.audio import Recording
-from stenella.scanning.noise import segment_levels
+from stenella.scanning.engine.noise import segment_levels
 
 _SHORTEST_SILENCE_S = 0.1  # a shorter last "second", even of one sample, can be flat by chance
 _NOTED_CLIPPING = 0.001

@@ -18,7 +18,7 @@ from stenella.formats.verdicts import UNJUDGED, VerdictStore
 from stenella.model import load_model
 from stenella.model.detector import DetectorInfo
 from stenella.model.window_detector import WindowDetector, fill_window_boxes
-from stenella.scanning.layout import FORMAT_VERSION, STORE, detector_file
+from stenella.scanning.storage.layout import FORMAT_VERSION, STORE, detector_file
 from stenella.schema import BOX
 from stenella.vocabulary import UNKNOWN
 

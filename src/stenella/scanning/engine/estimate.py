@@ -11,8 +11,8 @@ import numpy as np
 from stenella.model.detector import Detector
 from stenella.parallel.pool import cores
 from stenella.parallel.workers import ThisProcess
-from stenella.scanning.block_scorer import BlockScorer, Stretch
-from stenella.scanning.scoring import whole_recordings
+from stenella.scanning.engine.block_scorer import BlockScorer, Stretch
+from stenella.scanning.engine.scoring import whole_recordings
 from stenella.survey.survey import Survey
 
 _TRIAL_FILES = 3  # of each sample rate, channel count and format

@@ -9,10 +9,10 @@ from stenella.audio import Recording
 from stenella.model.detector import Detector
 from stenella.parallel.pool import WorkerPool
 from stenella.progress import log
-from stenella.scanning.block_scorer import BlockScorer, Stretch
-from stenella.scanning.records import RecordingScores
-from stenella.scanning.schedule import score_recordings
-from stenella.scanning.store import ScoreStore
+from stenella.scanning.engine.block_scorer import BlockScorer, Stretch
+from stenella.scanning.engine.schedule import score_recordings
+from stenella.scanning.storage.records import RecordingScores
+from stenella.scanning.storage.store import ScoreStore
 from stenella.survey.survey import Survey
 
 _FLOOR_SHARE = 0.5  # of the threshold: boxes below it, which are nearly all, are not stored

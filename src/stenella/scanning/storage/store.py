@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from stenella.databases import connect
-from stenella.scanning.layout import SCORES
-from stenella.scanning.migration import SCORES_FORMAT_1, migrate_scores
-from stenella.scanning.records import DetectorScores, RecordingScores
+from stenella.scanning.storage.layout import SCORES
+from stenella.scanning.storage.migration import SCORES_FORMAT_1, migrate_scores
+from stenella.scanning.storage.records import DetectorScores, RecordingScores
 from stenella.schema import BOX
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from stenella._typing import Bools, Floats, Ints
-from stenella.analysis.encounters import Rule
+from stenella.analysis.encounters.rule import Rule
 
 _MIN_FILES = 5
 _BY_CHANCE = 0.01  # that calls at random offsets pass for one of a recorder's sounds

@@ -3,7 +3,7 @@
 import numpy as np
 
 from stenella._typing import Floats, Ints
-from stenella.analysis.encounters import Rule
+from stenella.analysis.encounters.rule import Rule
 
 _BYSTANDER = 0.25  # what a window of a third label, or an unknown one, counts against a label
 _ODDS = 20  # against scattered mistakes passing for a label's own stretch

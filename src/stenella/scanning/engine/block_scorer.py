@@ -17,8 +17,8 @@ from stenella._typing import Bools, Floats
 from stenella.audio import Reader, Recording, Sound, check_quality, zero_invalid
 from stenella.audio.step_down import STEP_MARGIN_S, StepDownReader, step_rates
 from stenella.model.detector import Block, Detector
-from stenella.scanning.noise import band_powers, noise_bands
-from stenella.scanning.records import BlockScores
+from stenella.scanning.engine.noise import band_powers, noise_bands
+from stenella.scanning.storage.records import BlockScores
 from stenella.schema import BOX
 from stenella.survey.failures import describe_failure
 

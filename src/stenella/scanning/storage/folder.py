@@ -9,10 +9,10 @@ from pathlib import Path
 from stenella.errors import StenellaError
 from stenella.locks import LockedError, locked
 from stenella.model.detector import Detector
-from stenella.scanning import layout
-from stenella.scanning.layout import LOCK, SCORES, STORE, SUMMARY, detector_file
-from stenella.scanning.migration import migrate_model
-from stenella.scanning.store import ScoreStore
+from stenella.scanning.storage import layout
+from stenella.scanning.storage.layout import LOCK, SCORES, STORE, SUMMARY, detector_file
+from stenella.scanning.storage.migration import migrate_model
+from stenella.scanning.storage.store import ScoreStore
 
 _WAIT_S = 2  # an open review page takes the lock briefly, to update the tables
 _OUTPUTS = (

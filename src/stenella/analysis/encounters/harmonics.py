@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from stenella._typing import Bools
-from stenella.analysis.encounters import Rule, find_encounters
+from stenella.analysis.encounters.rule import Rule, find_encounters
 from stenella.model.detector import DetectorInfo
 
 _HIGHEST_HARMONIC = 4

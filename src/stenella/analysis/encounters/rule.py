@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from stenella._typing import Bools, Floats, Ints
-from stenella.analysis.bouts import (
+from stenella.analysis.encounters.bouts import (
     count_fillable,
     fewest_to_fill,
     fills_recording,
@@ -13,7 +13,7 @@ from stenella.analysis.bouts import (
     separate,
     slot_hops,
 )
-from stenella.analysis.false_rates import MAX_FALSE_RATE, stricter_thresholds
+from stenella.analysis.encounters.false_rates import MAX_FALSE_RATE, stricter_thresholds
 from stenella.errors import StenellaError
 from stenella.intervals import merge_spans
 from stenella.model.card import USUAL_FALSE_RATE

@@ -8,8 +8,8 @@ import pandas as pd
 
 from stenella._typing import Floats, Ints
 from stenella.analysis.effort import effort_of
-from stenella.analysis.encounters import Rule, find_encounters, recorded_s
-from stenella.analysis.votes import pooled_vote, vote
+from stenella.analysis.encounters.rule import Rule, find_encounters, recorded_s
+from stenella.analysis.encounters.votes import pooled_vote, vote
 from stenella.intervals import merge_spans
 from stenella.model.detector import DetectorInfo
 from stenella.survey.survey import Survey

@@ -1,0 +1,1 @@
+"""From detections to encounters, and what keeps false ones out."""

@@ -1,0 +1,1 @@
+"""Running detectors over recordings, on workers."""

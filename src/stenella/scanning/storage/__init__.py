@@ -1,0 +1,1 @@
+"""What a scan keeps in its folder, and how that is written safely."""
