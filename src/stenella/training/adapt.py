@@ -24,10 +24,11 @@ def adapted(recipe: Recipe, labels: list[Label], annotations: pd.DataFrame) -> R
     # Lower calls are also slower, so frames lengthen, though by less than the rate falls.
     slower = recipe.windows.sample_rate / rate
     n_fft = 2 ** round(math.log2(recipe.picture.n_fft / slower**0.45))
-    # Short frames hold too little detail for a full picture. A smaller one is as accurate, and the
-    # encoder takes a third of the time on it.
-    height = min(n_fft, recipe.picture.height)
-    column = rate * length_s / (_COLUMNS if height == recipe.picture.height else _COLUMNS // 2)
+    height, column = recipe.picture.height, rate * length_s / _COLUMNS
+    if n_fft < height:
+        # Short frames hold too little detail for a full picture. One with a row for each frequency
+        # and frames that overlap less is as accurate, and several times quicker to encode.
+        height, column = n_fft // 2, max(2 * column, 0.4 * n_fft)
     frames_per_column = math.ceil(column / (n_fft / 2))
     windows = {"sample_rate": rate, "length_s": length_s, "hop_s": length_s / 2}
     picture = {

@@ -87,7 +87,11 @@ def _small(recipe: Recipe) -> Recipe:
     picture = recipe.picture
     frame_hop = max(picture.frame_hop, picture.n_fft // picture.frame_hop * picture.frame_hop)
     merged = int(np.clip(round(recipe.window_samples / frame_hop / _COLUMNS), 1, 64))
-    small = {"height": _HEIGHT, "frame_hop": frame_hop, "frames_per_column": merged}
+    small = {
+        "height": min(_HEIGHT, picture.height),
+        "frame_hop": frame_hop,
+        "frames_per_column": merged,
+    }
     # A Hamming taper still catches a click at the edge of a frame.
     return changed(recipe, {"picture": {**small, "taper": "hamming"}})
 
