@@ -1,7 +1,8 @@
-"""Reading a recording at several sample rates: decode once, and make each rate from the one above.
+"""Reading a recording at several sample rates: decode once, and make each rate from one above.
 
-A step divides the rate by up to 8 with a short filter, which keeps only the lowest third of the new
-band clean. That is several times quicker than full resampling, which is left for the last step.
+A step divides the rate by up to 8, or by two such factors at once. Its short filter keeps only the
+lowest third of the new band clean. That is several times quicker than full resampling, which is
+left for the last step.
 """
 
 import math
@@ -27,7 +28,7 @@ def step_rates(sample_rate: int, wanted_rate: int) -> list[int]:
     rates = [sample_rate]
     while (lower := _step_below(rates[-1])) and lower >= _OVERSAMPLING * wanted_rate:
         rates.append(lower)
-    return rates
+    return [*rates[:-1:2], rates[-1]]  # a double step takes half the time of the first single one
 
 
 def step_down(sound: Sound, wanted_rate: int) -> Sound:
@@ -77,9 +78,7 @@ class StepDownReader:
     def _make(self, rate: int, first_s: int, end_s: int) -> Floats:
         if rate == self._rate:
             return zero_invalid(self._reader.read(first_s * rate, (end_s - first_s) * rate))
-        above = self._rate
-        while _step_below(above) != rate:
-            above = _step_below(above)
+        above = step_rates(self._rate, rate // _OVERSAMPLING)[-2]
         from_s = max(0, first_s - STEP_MARGIN_S)
         samples = self.read(above, from_s, end_s + STEP_MARGIN_S)
         lead = (first_s - from_s) * above
