@@ -112,4 +112,5 @@ def _as_text(column: "pd.Series") -> "pd.Series":
     if column.dtype == object:  # unlike a column of strings, it may hold paths and surrogates
         column = column.map(lambda cell: escape(str(cell)), na_action="ignore")
     text = column.astype("string")
-    return text.mask(text.str.match(_FORMULA, na=False), "'" + text)
+    formulas = text.str.match(_FORMULA, na=False)
+    return text.mask(formulas, "'" + text) if formulas.any() else text

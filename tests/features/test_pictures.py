@@ -10,8 +10,7 @@ from scipy import signal
 
 from stenella.audio import Sound
 from stenella.features import BandPass, FrontEnd, Picture, Windows
-from stenella.features.drawn import phase_derivative
-from stenella.features.stft import centred_stft
+from stenella.features.stft import centred_stft, phase_derivative
 from stenella.recipe import changed, load_recipe
 
 librosa = pytest.importorskip("librosa")

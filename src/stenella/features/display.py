@@ -11,8 +11,7 @@ from PIL import Image
 from stenella._typing import Floats
 from stenella.audio import Recording, read_sound
 from stenella.audio.step_down import step_down, step_rates
-from stenella.features.drawn import phase_derivative
-from stenella.features.stft import stft_pieces
+from stenella.features.stft import phase_derivative, stft_pieces
 
 _FFT_SIZES = (32, 16_384)
 _FLOOR_FRAMES = 200  # about this many frames give the noise floor

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from stenella._typing import Floats
 from stenella.features.settings import Picture
-from stenella.features.stft import centred_stft, decibels
+from stenella.features.stft import centred_stft, decibels, phase_derivative
 
 _OUTLYING_PERCENT = (2, 98)
 
@@ -40,17 +40,6 @@ def cetusid_picture(samples: Floats, picture: Picture) -> Floats:
     shares = (levels_db - levels_db.min()) / max(np.ptp(levels_db), 1e-6)
     name = "coolwarm" if low_db < 0 < high_db else "magma"
     return _resized(_coloured(shares, name, channels=1), picture)
-
-
-def phase_derivative(spectra: NDArray[np.complexfloating]) -> Floats:
-    """The step in unwrapped phase from each frame to the next, from -pi to pi, (frames, bins).
-
-    The first frame, which has no step, is 0.
-    """
-    steps = np.zeros(spectra.shape, np.float32)
-    # Unwrapping and then differencing gives the angle of this product, without rounding drift.
-    steps[1:] = np.angle(spectra[1:] * spectra[:-1].conj())
-    return steps
 
 
 def _levels_db(spectra: NDArray[np.complexfloating], picture: Picture) -> Floats:

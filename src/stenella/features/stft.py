@@ -63,3 +63,14 @@ def _taper(name: str, length: int) -> Floats:
     # The periodic form, as scipy.signal.get_window gives, without that module's import time.
     weight = _COSINE_WEIGHT[name]
     return (1 - weight - weight * np.cos(2 * np.pi * np.arange(length) / length)).astype(np.float32)
+
+
+def phase_derivative(spectra: NDArray[np.complexfloating]) -> Floats:
+    """The step in unwrapped phase from each frame to the next, from -pi to pi, (frames, bins).
+
+    The first frame, which has no step, is 0.
+    """
+    steps = np.zeros(spectra.shape, np.float32)
+    # Unwrapping and then differencing gives the angle of this product, without rounding drift.
+    steps[1:] = np.angle(spectra[1:] * spectra[:-1].conj())
+    return steps
