@@ -6,6 +6,7 @@ Modules import the API inside their command, so that `--help` loads no numerical
 import gc
 import io
 import logging
+import os
 import sys
 from importlib import import_module
 from typing import Annotated
@@ -60,6 +61,7 @@ def _start(
 def main() -> None:
     """Run the command line. Exit status: 0 done, 1 some files failed, 2 nothing done."""
     gc.set_threshold(100_000)  # imports make many objects and little garbage
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # its own pool holds on to 15 MB
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # Windows' code pages lack most letters
     log = logging.getLogger("stenella")

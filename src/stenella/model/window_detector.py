@@ -16,7 +16,7 @@ from stenella.model.model import Model
 from stenella.schema import BOX
 
 # These bound the memory that one call of the model takes.
-_MAX_WINDOWS = 128
+_MAX_WINDOWS = 512
 _MAX_SAMPLES = 1 << 22
 # A card keeps its warnings among its notes. These begin the only notes that are none.
 _NO_WARNINGS = ("Its first stage is", "Learned from")
