@@ -12,6 +12,8 @@ from stenella import LabelOptions, StenellaError
 from stenella import simulation as sim
 from stenella.recipe import changed
 
+pytestmark = pytest.mark.slow
+
 QUICK = changed(stenella.load_recipe(), {"first_stage": "none", "augment.noise_copies": 1})
 
 

@@ -37,6 +37,7 @@ def test_a_model_is_evaluated_as_it_was(stored, recordings, tmp_path):
     assert_same(result.predictions, stored / "tested.csv")
 
 
+@pytest.mark.slow
 def test_a_papers_recipe_is_cross_validated_as_it_was(stored, recordings, tmp_path):
     data = recordings.write_labelled(tmp_path, ["piper", "looper"], recordings.RATE)
     result = stenella.evaluate(data, recipe="mfcc-svm", folds=2)

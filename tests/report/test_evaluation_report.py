@@ -75,6 +75,7 @@ def test_fully_annotated_recordings_add_the_scores_of_a_whole_scan(tested, tmp_p
     assert "Found False hours any 7 5 4" in text
 
 
+@pytest.mark.slow
 def test_cross_validation_gets_its_audit_and_methods(tmp_path, read_report):
     table = write_labelled(tmp_path, species=SPECIES[:1], recordings=2, bouts=2, bout_s=2)
     recipe = Recipe(first_stage="none", picture={"height": 32, "frames_per_column": 8})

@@ -6,6 +6,7 @@ import stenella
 
 
 @pytest.mark.parametrize(("annotated", "expected"), [(1, 0.005), (2, 0.02)], ids=["all", "half"])
+@pytest.mark.slow
 def test_the_false_rate_falls_only_if_the_time_between_annotations_is_quiet(
     tmp_path, annotated, expected
 ):

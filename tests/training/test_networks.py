@@ -46,6 +46,7 @@ def test_the_cost_of_mobilenet_is_that_of_the_papers_table():
     ],
     ids=["resnet101", "mobilenet", "vit", "swin", "efficientnet", "cnn1", "cnn2"],
 )
+@pytest.mark.slow
 def test_a_network_takes_steps_and_scores_alike_in_onnx_runtime(recipe):
     with descent.seeded(0, threads=1):
         network, example = networks.build_network(recipe), networks.example_batch(recipe)

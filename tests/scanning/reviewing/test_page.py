@@ -12,6 +12,8 @@ import soundfile
 import stenella
 from stenella.web.server import serving
 
+pytestmark = pytest.mark.slow
+
 playwright = pytest.importorskip("playwright.sync_api")
 expect = playwright.expect
 expect.set_options(timeout=20_000)
