@@ -117,12 +117,13 @@ def _draw_noise(
     """A line for each detector's band and each recorder, since recorders differ in gain."""
     several = series.rows["recorder"].nunique() > 1
     lines = [
-        (" ".join([recorder] * several + [f"{detector} band"] * (len(noise) > 1)), levels_db)
-        for detector, label in noise.items()
-        for recorder, levels_db in series.noise_db(label)
+        (number + turn * len(noise), detector, recorder, levels_db)
+        for number, (detector, label) in enumerate(noise.items())
+        for turn, (recorder, levels_db) in enumerate(series.noise_db(label))
     ]
     keys = []
-    for number, (name, levels_db) in enumerate(lines):
+    for number, detector, recorder, levels_db in lines:
+        name = " ".join([recorder] * several + [f"{detector} band"] * (len(noise) > 1))
         colour = COLOURS[(number + 1) % len(COLOURS)] if len(lines) > 1 else INK
         steps = np.repeat(edges, 2)[1:-1], np.repeat(levels_db, 2)
         keys += axes.plot(*steps, color=colour, lw=0.9, label=f" {shorten(name, 18)}")

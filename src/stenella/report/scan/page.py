@@ -127,9 +127,9 @@ def _draw(
     panels, noise = [], {}
     for detector in detectors:
         total = _total_label(detector, detectors)
+        noise[detector.name] = total  # even if it is absent, so that each keeps its colour
         if total not in positive:  # no recording at this site lets it hear
             continue
-        noise[detector.name] = total
         labels = detector.label_names
         if len(labels) == 1 and positive.get(labels[0]) == positive[total]:
             panels += labels  # the total would be the same panel again
