@@ -134,13 +134,13 @@ def left_out_background(data: Path, work: Path) -> Iterator[tuple[Model, Sound]]
 
 
 def recall_against_snr(
-    rng: np.random.Generator, noises: dict[str, list[tuple[Model, Sound]]], runner: int = 200
+    rng: np.random.Generator, noises: dict[str, list[tuple[Model, Sound]]], trials: int = 200
 ) -> pd.DataFrame:
     """The share of windows with one simulated call that are detected."""
     calls = {"whistle": sim.whistle, "click": sim.click_train, "burst_pulse": sim.burst_pulse}
     recall = {
         (name, source): np.mean(
-            [detected(rng, call, *pairs[trial % len(pairs)]) for trial in range(runner)], axis=0
+            [detected(rng, call, *pairs[trial % len(pairs)]) for trial in range(trials)], axis=0
         )
         for name, call in calls.items()
         for source, pairs in noises.items()
