@@ -11,6 +11,11 @@ def centres_s(spans: pd.DataFrame) -> Floats:
     return (spans["start_s"].to_numpy() + spans["end_s"].to_numpy()) / 2
 
 
+def clock_centres_s(boxes: pd.DataFrame) -> Floats:
+    """The same on the recorder's clock, for boxes that start at `time_s` there."""
+    return (boxes["time_s"] + (boxes["end_s"] - boxes["start_s"]) / 2).to_numpy()
+
+
 def locate(file_ids: Ints, offsets_s: Floats, spans: pd.DataFrame) -> Ints:
     """The position in `spans` of the one that holds each offset of each file, or -1.
 

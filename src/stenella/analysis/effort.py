@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from stenella._typing import Bools, Floats, Ints
-from stenella.intervals import locate
+from stenella.intervals import clock_centres_s, locate
 from stenella.model.detector import DetectorInfo
 
 
@@ -46,8 +46,7 @@ def effort_of(detector: DetectorInfo, effort: pd.DataFrame) -> pd.DataFrame:
 def in_effort(boxes: pd.DataFrame, effort: pd.DataFrame) -> Bools:
     """Which placed boxes lie in their timeline's effort, whichever file has been given it."""
     spans = {"file_id": effort["timeline"], "start_s": effort["from_s"], "end_s": effort["to_s"]}
-    centres_s = (boxes["time_s"] + (boxes["end_s"] - boxes["start_s"]) / 2).to_numpy()
-    return locate(boxes["timeline"].to_numpy(), centres_s, pd.DataFrame(spans)) >= 0
+    return locate(boxes["timeline"].to_numpy(), clock_centres_s(boxes), pd.DataFrame(spans)) >= 0
 
 
 def number_runs(effort: pd.DataFrame, within_s: float | Floats) -> Ints:

@@ -16,6 +16,7 @@ from stenella.analysis.detections import named
 from stenella.analysis.encounters.rule import recorded_s
 from stenella.analysis.encounters.table import Encounter, species_of
 from stenella.formats.verdicts import REJECTED, UNJUDGED
+from stenella.intervals import clock_centres_s
 from stenella.model.detector import DetectorInfo, scopes_of
 from stenella.scope import Scope
 
@@ -72,10 +73,9 @@ def _in_the_same_minute(
     labels = [detector.label_names for detector in detectors]
 
     def minutes(rows: pd.DataFrame, species: np.ndarray) -> pd.DataFrame:
-        centres_s = rows["time_s"] + (rows["end_s"] - rows["start_s"]) / 2
         names = named(species, rows["detector"].to_numpy(), labels, otherwise="")
         columns = rows[["timeline", "detector", "top_label"]]
-        return columns.assign(minute=centres_s // 60, species=names.astype(object))
+        return columns.assign(minute=clock_centres_s(rows) // 60, species=names.astype(object))
 
     rows = np.concatenate([np.empty(0, int), *(encounter.rows for encounter in encounters)])
     found = minutes(boxes.loc[rows], species_of(boxes, encounters)[rows]).reset_index(names="row")

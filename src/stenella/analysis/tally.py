@@ -11,6 +11,7 @@ from stenella._typing import Floats, Ints
 from stenella.analysis.bins import bin_starts
 from stenella.analysis.detections import named
 from stenella.analysis.encounters.table import Encounter, species_of
+from stenella.intervals import clock_centres_s
 from stenella.model.detector import DetectorInfo
 from stenella.schema import NOISE_SEGMENT_S
 from stenella.survey.times import NO_CLOCK, to_text
@@ -62,7 +63,7 @@ def tally_presence(
 ) -> Tally:
     pieces = _Pieces(effort, timelines["clock"].to_numpy(), bin_minutes)
     inside = np.flatnonzero(boxes["encounter"] >= 0)
-    centres_s = (boxes["time_s"] + (boxes["end_s"] - boxes["start_s"]) / 2).to_numpy()
+    centres_s = clock_centres_s(boxes)
     minutes = pieces.minute_of(boxes["timeline"].to_numpy()[inside], centres_s[inside])
     species = named(
         species_of(boxes, encounters)[inside],
